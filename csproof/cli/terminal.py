@@ -1,0 +1,76 @@
+"""What all commands share: common options, progress, and printing a report."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+import typer
+
+from ..deadline import listening
+from ..results import Document
+from ..text import lines, plain, plain_text, printable
+
+OUTPUT_PANEL = "Output and time"
+Json = Annotated[
+    bool, typer.Option("--json", help="Print one JSON object and nothing else.", rich_help_panel=OUTPUT_PANEL)
+]
+Timeout = Annotated[
+    float,
+    typer.Option(metavar="SECONDS", help="What is unfinished then is unknown.", rich_help_panel=OUTPUT_PANEL),
+]
+
+
+def run(command: Callable[[], Document], *, as_json: bool) -> None:
+    """Do a command's work with progress shown, print what it returns, and exit with its code."""
+    with _progress():
+        document = command()
+    try:
+        if as_json:
+            print(document.to_json())
+        elif sys.stdout.isatty():
+            _print_on_terminal(document)
+        else:
+            print(plain_text(document))
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has left, as `head` does. The verdict still decides the exit code.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    raise typer.Exit(document.exit_code)
+
+
+@contextmanager
+def _progress() -> Iterator[None]:
+    if not sys.stderr.isatty():
+        yield
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    with (
+        Console(stderr=True).status("working") as status,
+        listening(lambda message: status.update(Text(printable(message)))),
+    ):
+        yield
+
+
+def _print_on_terminal(document: Document) -> None:
+    from rich.console import Console
+    from rich.text import Text
+
+    console = Console(highlight=False, color_system=None if os.environ.get("NO_COLOR") else "auto")
+    colours = {True: "bold green", False: "bold red", None: "bold yellow"}
+    for line in lines(document):
+        text = Text(plain(line))
+        text.stylize(colours[line.good], line.indent, line.indent + len(line.verdict))
+        hanging = line.indent + (8 if line.verdict else 2)
+        cuts = text.wrap(console, console.width)
+        if line.verbatim or len(cuts) <= 1:
+            console.print(text, soft_wrap=True)
+            continue
+        # Continuation lines hang under the text, so that the verdicts stay a column.
+        rest = text[len(cuts[0]) :]
+        console.print(cuts[0], soft_wrap=True)
+        for part in Text(rest.plain.lstrip()).wrap(console, max(10, console.width - hanging)):
+            console.print(Text(" " * hanging) + part, soft_wrap=True)
