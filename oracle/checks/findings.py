@@ -1,0 +1,37 @@
+"""What the checks of one kind of target hand back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from csproof.deadline import Deadline
+from csproof.results import Record, Result
+
+from ..options import Options
+from ..targets.interface import Target
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    summary: str
+    """A sentence on what the target does compute. It has been confirmed on fresh inputs."""
+    loss: str | None = None
+    """The loss that it computes, up to scale or margin."""
+    flags: tuple[str, ...] = ()
+    """The flags under which it would fit, each as typed: "--reduction sum"."""
+
+
+class Findings(NamedTuple):
+    results: Sequence[Result]
+    diagnosis: Diagnosis | None = None
+    coverage: Record | None = None
+    """How many inputs had each feature."""
+
+
+class Kind(NamedTuple):
+    """The checks of one kind of target. Each kind's package offers one, as `KIND`."""
+
+    names: Callable[[Options], Sequence[str]]
+    """The results that `run` may give, in order. Raises InputError for options that it cannot serve."""
+    run: Callable[[Target, Deadline], Findings]
+    """Gives `unknown` for what is unfinished at the deadline; InputError if no call to the target works."""

@@ -1,0 +1,1 @@
+"""From a name, a callable or a command to a `Target` that checks can call in one convention."""

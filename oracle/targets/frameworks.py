@@ -1,0 +1,124 @@
+"""Arrays and gradients in NumPy, PyTorch and JAX. A framework is imported only when it is asked for."""
+
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from csproof.errors import InputError
+from csproof.lazy import optional
+
+from ..options import DTYPES
+from .interface import Array, Output, TargetFailed, Unsupported
+
+
+def _laid_out(values: Array, layout: str) -> Array:
+    if layout != "strided":
+        return np.array(values, order="F" if layout == "fortran" else "C")
+    # What lies between the entries is junk, so that code which ignores strides gives itself away.
+    return np.stack([values, np.full_like(values, 77)], axis=-1)[..., 0]
+
+
+class NumPy:
+    def __init__(self, device: str) -> None:
+        self.device = device
+
+    def array(self, values: Array, dtype: str, layout: str) -> Any:
+        """A fresh copy. Integers stay integers."""
+        return _laid_out(values.astype(dtype) if values.dtype.kind == "f" else values, layout)
+
+    def seed(self, seed: int) -> None:
+        """Seed the framework's own global generator, if it has one."""
+
+    def precision(self, dtype: str) -> AbstractContextManager[Any]:
+        """The setting under which arrays of this type can be made and used."""
+        return nullcontext()
+
+    def gradient(self, value_of: Callable[..., Any], points: Sequence[Any]) -> tuple[Any, Sequence[Any]]:
+        """`value_of(*points)`, and the gradient of its sum in each of the points."""
+        raise Unsupported("NumPy has no autodiff")
+
+
+class Torch(NumPy):
+    def __init__(self, device: str) -> None:
+        super().__init__(device)
+        self.torch = optional("torch", package="torch", purpose="--array torch")
+        try:
+            self.torch.zeros(1, device=device).cpu()
+        except Exception as error:
+            raise InputError(
+                f"PyTorch cannot use the device {device}: {str(error).splitlines()[0]}"
+            ) from None
+
+    def array(self, values: Array, dtype: str, layout: str) -> Any:
+        kind = getattr(self.torch, dtype) if values.dtype.kind == "f" else self.torch.int64
+        tensor = self.torch.tensor(np.array(values, order="C"), dtype=kind, device=self.device)
+        if layout == "strided":
+            return self.torch.stack([tensor, self.torch.full_like(tensor, 77)], dim=-1)[..., 0]
+        return tensor.T.contiguous().T if layout == "fortran" and tensor.ndim == 2 else tensor
+
+    def seed(self, seed: int) -> None:
+        self.torch.manual_seed(seed)
+
+    def gradient(self, value_of: Callable[..., Any], points: Sequence[Any]) -> tuple[Any, Sequence[Any]]:
+        with self.torch.enable_grad():
+            leaves = [point.requires_grad_() for point in points]
+            value = value_of(*leaves)
+            if not self.torch.is_tensor(value):
+                raise TargetFailed(f"returned a {type(value).__name__}, which autodiff cannot follow")
+            if not value.requires_grad:  # Detached: training on it would move nothing.
+                return value, [self.torch.zeros_like(leaf) for leaf in leaves]
+            return value, self.torch.autograd.grad(value.sum(), leaves, materialize_grads=True)
+
+
+class Jax(NumPy):
+    def __init__(self, device: str) -> None:
+        super().__init__(device)
+        self.jax = optional("jax", package="jax", purpose="--array jax")
+        platform, _, index = device.partition(":")
+        try:
+            self._device = self.jax.devices(platform)[int(index or 0)]
+        except (RuntimeError, IndexError):
+            raise InputError(f"JAX has no device {device}") from None
+
+    def array(self, values: Array, dtype: str, layout: str) -> Any:
+        # JAX arrays have no strides to vary.
+        typed = values.astype(getattr(self.jax.numpy, dtype)) if values.dtype.kind == "f" else values.copy()
+        return self.jax.device_put(typed, self._device)
+
+    def precision(self, dtype: str) -> AbstractContextManager[Any]:
+        return self.jax.enable_x64(True) if dtype == "float64" else nullcontext()
+
+    def gradient(self, value_of: Callable[..., Any], points: Sequence[Any]) -> tuple[Any, Sequence[Any]]:
+        value, pull_back = self.jax.vjp(value_of, *points)
+        return value, pull_back(np.ones(value.shape, value.dtype))
+
+
+FRAMEWORKS: dict[str, type[NumPy]] = {"numpy": NumPy, "torch": Torch, "jax": Jax}
+
+
+def read_output(value: Any) -> Output:
+    """Numbers from any framework, as a float64 copy, with the precision that they came in."""
+    torch = sys.modules.get("torch")
+    if torch is not None and torch.is_tensor(value) and not value.is_complex():
+        dtype = str(value.dtype).removeprefix("torch.")
+        plain = value.detach().cpu().to_dense().to(torch.float64).numpy().copy()
+        return Output(plain, dtype if dtype in DTYPES else "float64")
+    if isinstance(value, list | tuple) and value:
+        parts = [read_output(part) for part in value]
+        if len({part.values.shape for part in parts}) > 1:
+            raise TargetFailed(f"returned a {type(value).__name__} of parts with different shapes")
+        coarsest = max((part.dtype for part in parts), key=DTYPES.index)
+        return Output(np.array([part.values for part in parts]), coarsest)
+    array = np.asarray(value.toarray() if hasattr(value, "toarray") else value)
+    real = array.dtype.kind in "fiub" or array.dtype.name == "bfloat16"
+    if not real and not (array.dtype == object and all(isinstance(each, Real) for each in array.flat)):
+        what = "None" if value is None else f"a {type(value).__name__}"
+        raise TargetFailed(f"returned {what}, not real numbers")
+    values = array.astype(np.float64)
+    if hasattr(value, "mask"):  # A masked entry is no number.
+        values[np.ma.getmaskarray(value)] = np.nan
+    return Output(values, array.dtype.name if array.dtype.name in DTYPES else "float64")

@@ -1,0 +1,82 @@
+"""Finds the object that `package.module:name` or `path/file.py:name` stands for."""
+
+import sys
+from functools import reduce
+from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from csproof.errors import InputError, shown, unknown_name
+
+from .interface import failure_of
+
+
+class Address(NamedTuple):
+    home: str
+    name: str
+
+    @property
+    def is_file(self) -> bool:
+        return self.home.endswith(".py") or "/" in self.home
+
+    def __str__(self) -> str:
+        return f"{self.home}:{self.name}"
+
+
+def read_address(text: str) -> Address:
+    home, _, name = text.rpartition(":")
+    if not home or not all(part.isidentifier() for part in name.split(".")):
+        raise InputError(f"the target {shown(text)} is not of the form package.module:name or file.py:name")
+    return Address(home, name)
+
+
+def address_of(target: object) -> Address | None:
+    """Where a callable can be imported from, if anywhere."""
+    home, name = getattr(target, "__module__", None), getattr(target, "__qualname__", "")
+    module = sys.modules.get(home) if isinstance(home, str) and home != "__main__" else None
+    return Address(str(home), name) if module and getattr(module, name, None) is target else None
+
+
+def _import_file(path: Path) -> ModuleType:
+    path = path.resolve()
+    parts, root = [] if path.stem == "__init__" else [path.stem], path.parent
+    while (root / "__init__.py").is_file():
+        parts, root = [root.name, *parts], root.parent
+    sys.path.insert(0, str(root))  # As for a script, so that the file finds its neighbours.
+    if root != path.parent and parts[0] not in sys.modules and all(map(str.isidentifier, parts)):
+        sys.path.append(str(path.parent))
+        return import_module(".".join(parts))  # In a package, its relative imports must work.
+    name = path.stem if path.stem not in sys.modules else f"csproof_target_{path.stem}"
+    spec = spec_from_file_location(name, path)
+    if spec is None or spec.loader is None:
+        raise ImportError("it is not a Python file")
+    module = sys.modules[name] = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def load(address: Address) -> Any:
+    """Import the target, from the current folder first. Call this in a worker: it changes sys.path."""
+    sys.path.insert(0, str(Path.cwd()))
+    if address.is_file and not Path(address.home).is_file():
+        raise InputError(f"cannot load {address}: there is no file {address.home}")
+    try:
+        module = _import_file(Path(address.home)) if address.is_file else import_module(address.home)
+    except BaseException as error:
+        raise InputError(f"cannot load {address}: importing it {failure_of(error)}{_hint(error)}") from None
+    try:
+        return reduce(getattr, address.name.split("."), module)
+    except AttributeError:
+        public = [name for name, item in vars(module).items() if callable(item) and name[0] != "_"]
+        cause = unknown_name("name", address.name, public) if public else f"no name {address.name}"
+        raise InputError(f"cannot load {address}: {cause}") from None
+
+
+def _hint(error: BaseException) -> str:
+    from .presets import PRESETS
+
+    missing = error.name if isinstance(error, ModuleNotFoundError) else None
+    packages = [preset.package for preset in PRESETS if preset.library == missing]
+    return f"; pip install {packages[0]}" if packages else ""

@@ -1,0 +1,5 @@
+"""Presets for the trainers of well-known libraries."""
+
+from .preset import Preset
+
+TRAINERS: tuple[Preset, ...] = ()
