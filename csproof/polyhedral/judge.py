@@ -1,0 +1,192 @@
+"""Puts claims about a loss to z3. Trusted, so it shares no reasoning with the searches.
+
+Claims are SMT-LIB text, which z3 reads far faster than Python can build its terms.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import combinations
+from math import ceil, comb
+
+import z3
+
+from ..arithmetic import Term
+from ..deadline import Deadline, OutOfTime
+from ..losses import Loss
+from ..results import Result, Verdict
+from ..z3_terms import Z3Arithmetic, value_in
+from .affine import Exact, Row, Vector
+
+_MAX_SUBSETS = 20_000
+
+
+class Undecided(OutOfTime):
+    """A claim was neither confirmed nor refuted. Like a time-out, that makes it `unknown`."""
+
+
+def number(value: Exact) -> str:
+    top, bottom = abs(value.numerator), value.denominator
+    size = f"{top}.0" if bottom == 1 else f"(/ {top}.0 {bottom}.0)"
+    return f"(- {size})" if value < 0 else size
+
+
+def combination(weights: Iterable[Exact], letter: str, constant: Exact = 0) -> str:
+    terms = [f"(* {number(weight)} {letter}{i})" for i, weight in enumerate(weights) if weight]
+    return f"(+ {number(constant)} {' '.join(terms)})" if terms else number(constant)
+
+
+def affine(row: Row, letter: str) -> str:
+    return combination(row[:-1], letter, row[-1])
+
+
+def compared(row: Row, letter: str, relation: str = ">=") -> str:
+    return f"({relation} {combination(row[:-1], letter)} {number(-row[-1])})"
+
+
+def all_of(claims: Iterable[str]) -> str:
+    return f"(and true {' '.join(claims)})"
+
+
+def any_of(claims: Iterable[str]) -> str:
+    return f"(or false {' '.join(claims)})"
+
+
+def equal_to(values: Iterable[Exact], letter: str) -> str:
+    return all_of(f"(= {letter}{i} {number(value)})" for i, value in enumerate(values))
+
+
+def names(letter: str, count: int) -> list[str]:
+    return [f"{letter}{i}" for i in range(count)]
+
+
+class Judge:
+    """Decides claims about some real variables."""
+
+    def __init__(self, variables: Iterable[str], deadline: Deadline) -> None:
+        self.deadline = deadline
+        self._solver = z3.SimpleSolver()
+        self.declare(variables)
+
+    def declare(self, variables: Iterable[str]) -> None:
+        self._solver.from_string("".join(f"(declare-const {name} Real)" for name in variables))
+
+    def assume(self, fact: str) -> None:
+        self._solver.from_string(f"(assert {fact})")
+
+    def examples(self, *facts: str, of: Sequence[str] = ()) -> list[Vector]:
+        """One list of values for which the facts hold, or none if z3 shows that there are none."""
+        self.deadline.check()
+        self._solver.push()
+        try:
+            self.assume(all_of(facts))
+            self._solver.set(timeout=ceil(1000 * self.deadline.remaining) + 1)
+            answer = self._solver.check()
+            if answer == z3.unsat:
+                return []
+            if answer == z3.sat:
+                return [tuple(value_in(self._solver.model(), z3.Real(name)) for name in of)]
+            reason = self._solver.reason_unknown()
+        finally:
+            self._solver.pop()
+        if "keyboard" in reason:
+            raise KeyboardInterrupt
+        self.deadline.check()
+        raise Undecided(f"z3 gave up: {reason}")
+
+    def holds(self, claim: str, *given: str) -> bool:
+        return not self.examples(*given, f"(not {claim})")
+
+    def confirm(self, claim: str, *given: str) -> None:
+        require(self.holds(claim, *given))
+
+    def confirm_possible(self, *facts: str) -> None:
+        require(bool(self.examples(*facts)))
+
+
+def require(confirmed: bool) -> None:
+    if not confirmed:
+        raise Undecided("the check rejected what the search found; this is a fault in csproof")
+
+
+def attempt(name: str, scope: str, confirm: Callable[[], object]) -> Result:
+    try:
+        confirm()
+    except OutOfTime as error:
+        return Result(name=name, verdict=Verdict.UNKNOWN, scope=scope, reason=str(error))
+    return Result(name=name, verdict=Verdict.PROVED, scope=scope)
+
+
+class LossJudge(Judge):
+    """Decides claims about scores s0, s1, … and their losses l0, l1, …, by the loss's own definition."""
+
+    def __init__(
+        self,
+        loss: Loss,
+        classes: int,
+        deadline: Deadline,
+        *,
+        sum_zero: bool = False,
+        labels: Sequence[int] = (),
+    ) -> None:
+        count = 1 if loss.binary else classes
+        super().__init__(names("s", count) + names("l", classes), deadline)
+        self._loss, self._maxima = loss, _NamedMaxima(deadline)
+        self._labels = (-1, 1) if loss.binary else range(classes)
+        self._scores = [z3.Real(name) for name in names("s", count)]
+        for y in labels or range(classes):
+            self.assume(f"(= l{y} {self.loss_of(y, range(count))})")
+        if sum_zero:
+            self.assume(f"(= {combination([1] * count, 's')} 0.0)")
+
+    def loss_of(self, y: int, order: Iterable[int]) -> str:
+        """The loss of label y, with the scores taken in the given order."""
+        term = _text(self._loss([self._scores[j] for j in order], self._labels[y], self._maxima))
+        for name, cases in self._maxima.newly_used(term):
+            self.declare([name])
+            self.assume(all_of(f"(>= {name} {case})" for case in cases))
+            self.assume(any_of(f"(<= {name} {case})" for case in cases))
+        return term
+
+
+class _NamedMaxima(Z3Arithmetic):
+    """Each maximum is a variable that is at least all its cases and at most one of them.
+
+    Unlike nested if-then-else, this lets z3 bound a convex loss from below without splitting cases.
+    """
+
+    def __init__(self, deadline: Deadline) -> None:
+        self._deadline = deadline
+        self._names: dict[tuple[int, tuple[str, ...]], str] = {}
+        self._undefined: dict[str, tuple[int, tuple[str, ...]]] = {}
+
+    def maximum(self, terms: Sequence[Term]) -> Term:
+        return self._sum_of_largest(1, tuple(sorted(map(_text, terms))))
+
+    def ordered(self, terms: Sequence[Term]) -> list[Term]:
+        texts = tuple(sorted(map(_text, terms)))
+        sums = [self.number(0), *(self._sum_of_largest(n, texts) for n in range(1, len(terms)))]
+        sums.append(self.total(terms))
+        return [sums[n] - sums[n - 1] for n in range(len(terms), 0, -1)]
+
+    def _sum_of_largest(self, count: int, texts: tuple[str, ...]) -> Term:
+        self._deadline.check()
+        if (count, texts) not in self._names:
+            name = self._names[count, texts] = f"max_{len(self._names)}"
+            self._undefined[name] = count, texts
+        return z3.Real(self._names[count, texts])
+
+    def newly_used(self, term: str) -> Iterator[tuple[str, list[str]]]:
+        """The maxima that a term needs and that have not been given before, the inner ones first."""
+        for name in re.findall(r"max_\d+", term):
+            self._deadline.check()
+            if name in self._undefined:
+                count, texts = self._undefined.pop(name)
+                if count > 1 and comb(len(texts), count) > _MAX_SUBSETS:
+                    raise Undecided(f"a sorted list of {len(texts)} terms is too long for z3")
+                yield from self.newly_used(" ".join(texts))
+                yield name, [f"(+ 0.0 {' '.join(subset)})" for subset in combinations(texts, count)]
+
+
+def _text(term: Term) -> str:
+    """Equal sums get equal text, so that one maximum has one name however its terms are ordered."""
+    return str(z3.simplify(term, som=True, sort_sums=True).sexpr())

@@ -1,0 +1,94 @@
+"""A convex loss in normal form: each label's loss is a weighted sum of maxima of affine functions."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from itertools import combinations
+from math import comb
+
+from ..deadline import Deadline
+from ..losses import Loss
+from .affine import Exact, Row, lean
+from .convexity import supporting_pieces
+from .tracing import Form, Largest
+
+_MAX_CASES = 5_000
+
+
+@dataclass(frozen=True)
+class Summands:
+    cases: tuple[tuple[Row, ...], ...]
+    """Each summand is the maximum of its cases. Labels share the summands that they have in common."""
+    weights: tuple[dict[int, Exact], ...]
+    """For each label, the positive weight of each of its summands."""
+
+    def losses(self, chosen: Sequence[Row]) -> list[Row]:
+        """Each label's loss, where each summand equals the case chosen for it."""
+        return [reduce(_add, (_scale(chosen[m], w) for m, w in label.items())) for label in self.weights]
+
+
+def summands(
+    loss: Loss, forms: Sequence[Form], dimension: int, deadline: Deadline, *, sum_zero: bool = False
+) -> Summands:
+    """The normal form of a loss, from its traced form for each label. Refuses a loss that is not convex."""
+    expansion = _Expansion(dimension, deadline)
+    numbers: dict[tuple[Row, ...], int] = {}
+    weights: list[dict[int, Exact]] = []
+    for label, form in enumerate(forms):
+        parts: list[tuple[Iterable[Row], Exact]]
+        if form.plainly_convex and all(expansion.size(inner) <= _MAX_CASES for inner, _ in form.maxima):
+            parts = [(expansion.cases(inner), weight) for inner, weight in form.maxima]
+            if any(affine_part := form.affine_part(dimension)) or not parts:
+                parts.append(([affine_part], 1))
+        else:
+            parts = [(supporting_pieces(loss, dimension, label, sum_zero, deadline), 1)]
+        weights.append({})
+        for cases, weight in parts:
+            m = numbers.setdefault(tuple(sorted({tuple(map(lean, row)) for row in cases})), len(numbers))
+            weights[-1][m] = weights[-1].get(m, 0) + weight
+    return Summands(tuple(numbers), tuple(weights))
+
+
+class _Expansion:
+    """Multiplies out nested maxima, by max(a, b) + c = max(a + c, b + c)."""
+
+    def __init__(self, dimension: int, deadline: Deadline) -> None:
+        self._dimension, self._deadline = dimension, deadline
+        self._sizes: dict[Largest, int] = {}
+        self._cases: dict[Largest, set[Row]] = {}
+
+    def size(self, largest: Largest) -> int:
+        """At least the number of cases, or else more than the limit."""
+        if largest not in self._sizes:
+            sizes = [self._size_of_sum(term) for term in largest.terms]
+            count = largest.count
+            bound = sum(sizes) if count == 1 else comb(len(sizes), count) * max(sizes) ** count
+            self._sizes[largest] = min(bound, _MAX_CASES + 1)
+        return self._sizes[largest]
+
+    def _size_of_sum(self, form: Form) -> int:
+        size = 1
+        for inner, _ in form.maxima:
+            size = min(size * self.size(inner), _MAX_CASES + 1)
+        return size
+
+    def cases(self, largest: Largest) -> set[Row]:
+        if largest not in self._cases:
+            subsets = combinations(largest.terms, largest.count)
+            self._cases[largest] = {row for terms in subsets for row in self._cases_of_sum(Form.total(terms))}
+        return self._cases[largest]
+
+    def _cases_of_sum(self, form: Form) -> set[Row]:
+        rows = {form.affine_part(self._dimension)}
+        for inner, weight in form.maxima:
+            self._deadline.check()
+            rows = {_add(row, _scale(case, weight)) for row in rows for case in self.cases(inner)}
+        return rows
+
+
+def _add(left: Row, right: Row) -> Row:
+    return tuple(a + b for a, b in zip(left, right, strict=True))
+
+
+def _scale(row: Row, factor: Exact) -> Row:
+    return row if factor == 1 else tuple(a * factor for a in row)

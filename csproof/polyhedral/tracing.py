@@ -1,0 +1,108 @@
+"""A loss's structure: linear combinations of scores and of maxima, with like terms collected."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+from ..arithmetic import Arithmetic
+from .affine import Exact, Row, lean
+
+CONSTANT = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Largest:
+    """The sum of the `count` largest terms: their maximum, if `count` is 1."""
+
+    count: int
+    terms: tuple["Form", ...]
+
+    @cached_property
+    def plainly_convex(self) -> bool:
+        return all(term.plainly_convex for term in self.terms)
+
+
+Key: TypeAlias = int | Largest
+"""The index of a score, CONSTANT, or a maximum."""
+
+
+class Form:
+    def __init__(self, weights: Mapping[Key, Exact]) -> None:
+        self.weights = {key: lean(weight) for key, weight in weights.items() if weight}
+
+    @staticmethod
+    def total(forms: Iterable["Form"]) -> "Form":
+        weights: dict[Key, Exact] = {}
+        for form in forms:
+            for key, weight in form.weights.items():
+                weights[key] = weights.get(key, 0) + weight
+        return Form(weights)
+
+    def scaled(self, factor: Exact) -> "Form":
+        return Form({key: weight * factor for key, weight in self.weights.items()})
+
+    def __add__(self, other: "Form") -> "Form":
+        return Form.total((self, other))
+
+    def __neg__(self) -> "Form":
+        return self.scaled(-1)
+
+    def __sub__(self, other: "Form") -> "Form":
+        return self + -other
+
+    def __mul__(self, other: "Form") -> "Form":
+        factor, form = (self, other) if self.is_constant else (other, self)
+        if not factor.is_constant:
+            raise TypeError("a product of scores is not piecewise linear")
+        return form.scaled(factor.weights.get(CONSTANT, 0))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Form) and self.weights == other.weights
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.weights.items()))
+
+    @property
+    def is_constant(self) -> bool:
+        return all(key == CONSTANT for key in self.weights)
+
+    @property
+    def maxima(self) -> list[tuple[Largest, Exact]]:
+        return [(key, weight) for key, weight in self.weights.items() if isinstance(key, Largest)]
+
+    @property
+    def plainly_convex(self) -> bool:
+        """Whether no maximum is ever subtracted. That implies convexity, but is not needed for it."""
+        return all(weight > 0 and largest.plainly_convex for largest, weight in self.maxima)
+
+    def affine_part(self, dimension: int) -> Row:
+        return tuple(self.weights.get(key, 0) for key in (*range(dimension), CONSTANT))
+
+
+class Tracer(Arithmetic):
+    def __init__(self) -> None:
+        self._seen: dict[tuple[int, tuple[Form, ...]], Largest] = {}
+
+    def scores(self, count: int) -> list[Form]:
+        return [Form({j: 1}) for j in range(count)]
+
+    def number(self, value: Exact) -> Form:
+        return Form({CONSTANT: value})
+
+    def total(self, terms: Sequence[Form]) -> Form:
+        return Form.total(terms)
+
+    def maximum(self, terms: Sequence[Form]) -> Form:
+        return self.largest(1, tuple(dict.fromkeys(terms)))
+
+    def ordered(self, terms: Sequence[Form]) -> list[Form]:
+        # As differences of sums of the largest, so that adding up the top of the list is plainly convex.
+        sums = [self.number(0)] + [self.largest(count + 1, terms) for count in range(len(terms))]
+        return [sums[count] - sums[count - 1] for count in range(len(terms), 0, -1)]
+
+    def largest(self, count: int, terms: Sequence[Form]) -> Form:
+        if count == len(terms):
+            return Form.total(terms)
+        key = count, tuple(terms)
+        return Form({self._seen.setdefault(key, Largest(*key)): 1})
