@@ -67,6 +67,8 @@ class Unsupported(Exception):
 
 class Target(ABC):
     options: Options
+    shares_memory = True
+    """Whether the target gets arrays that it could alter."""
 
     @abstractmethod
     def call(self, request: Request, deadline: Deadline, options: Options | None = None) -> Reply:

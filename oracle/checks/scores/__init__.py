@@ -1,0 +1,1 @@
+"""Checks of a loss or a subgradient: functions of scores and labels."""

@@ -1,0 +1,182 @@
+"""Reads a target's reply on a batch, and judges its values and gradients.
+
+Floats only sift out what is clearly right. A Fault is raised only after Fractions have confirmed it.
+"""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from csproof.arithmetic import Term
+from csproof.results import Record
+from csproof.subdifferential import Box, has_box, own_entries, subdifferential
+
+from ...floats import FLOAT_TYPES, ROUNDINGS, coarsest, exactly
+from ...targets.interface import Array, Output
+from ..subject import Fault, ShapeFault, Subject
+from .batch import Batch
+from .rule import Rule
+
+
+class Answer(NamedTuple):
+    """Values or a gradient, in a shape that has been checked."""
+
+    numbers: Array
+    dtype: str
+    """The coarser of the type given and the type returned."""
+    reduction: str
+    autodiff: bool = False
+
+
+def _answer(output: Output, batch: Batch, reduction: str, autodiff: bool = False) -> Answer:
+    return Answer(output.values, coarsest([batch.dtype, output.dtype]), reduction, autodiff)
+
+
+def read_values(subject: Subject, batch: Batch) -> Answer:
+    options, outputs = subject.options, subject.reply(batch).outputs
+    if len(outputs) > 2:
+        reason = f"it returned {len(outputs)} things"
+        raise ShapeFault(reason, batch, expected="a value, or a value and a gradient", actual=len(outputs))
+    shapes = {(batch.n,): "none", (): options.reduction or "mean"}
+    if options.per_sample or options.reduction == "none":
+        del shapes[()]
+    elif options.reduction:
+        del shapes[(batch.n,)]
+    shape = outputs[0].values.shape
+    if shape not in shapes:
+        wanted = " or ".join(
+            f"{batch.n} losses" if name == "none" else f"their {name}" for name in shapes.values()
+        )
+        reason = f"it returned shape {shape} in place of {wanted.replace('their', 'the', len(shapes) == 1)}"
+        raise ShapeFault(reason, batch, expected=list(next(iter(shapes))), actual=list(shape))
+    return _answer(outputs[0], batch, shapes[shape])
+
+
+def read_gradient(subject: Subject, batch: Batch) -> Answer:
+    """The hand-written gradient if there is one, else autodiff's. A loss's gradient is of what it returns."""
+    outputs, autodiff = subject.reply(batch).outputs, False
+    if subject.options.kind == "subgradient":
+        reduction = "none" if subject.options.per_sample else subject.options.reduction or "none"
+    else:
+        reduction = read_values(subject, batch).reduction
+        if len(outputs) == 1 and subject.options.array == "numpy":
+            raise ShapeFault("it returned no gradient, as it does elsewhere", batch, expected=2, actual=1)
+        if len(outputs) == 1:
+            outputs, autodiff = subject.reply(batch, differentiate=True).outputs, True
+    # Autodiff hands back the input's type, whatever precision the work was done in.
+    gradient = outputs[-1]._replace(dtype=coarsest(output.dtype for output in outputs))
+    if gradient.values.shape != batch.scores.shape:
+        reason = f"the gradient has shape {gradient.values.shape}, but the scores have {batch.scores.shape}"
+        raise ShapeFault(reason, batch, expected=list(batch.scores.shape), actual=list(gradient.values.shape))
+    return _answer(gradient, batch, reduction, autodiff)
+
+
+def reduced(values: Array, reduction: str) -> Array:
+    if reduction == "none":
+        return values
+    return np.array([values.sum() / (len(values) if reduction == "mean" else 1)])
+
+
+def value_allowance(rule: Rule, batch: Batch, answer: Answer, losses: Array) -> Array:
+    """For each number returned. A sum over n rows, in any order, may round n times."""
+    allowance = rule.allowance(batch.size, batch.classes, answer.dtype, losses)
+    if answer.reduction == "none":
+        return allowance
+    kind = FLOAT_TYPES[answer.dtype]
+    return reduced(allowance + batch.n * kind.eps * (abs(losses) + kind.tiny), answer.reduction)
+
+
+def judge_values(rule: Rule, batch: Batch, answer: Answer) -> None:
+    actual, losses = answer.numbers.reshape(-1), rule.approximate(batch)
+    allowance = value_allowance(rule, batch, answer, losses)
+    with np.errstate(all="ignore"):
+        if (abs(actual - reduced(losses, answer.reduction)) <= allowance / 2).all():
+            return
+    expected = reduced(rule.exact(batch), answer.reduction)
+    for i, got in enumerate(actual.tolist()):
+        if not np.isfinite(got) or abs(Fraction(got) - expected[i]) > Fraction(allowance[i]):
+            what = f"the {answer.reduction}" if answer.reduction != "none" else f"row {i}'s"
+            what = "the" if batch.n == 1 else what
+            reason = f"{what} loss is {short(expected[i])}, but the target gave {got!r}"
+            raise Fault(reason, batch, expected=expected.tolist(), actual=actual.tolist())
+
+
+def short(number: Fraction) -> str:
+    return str(number) if len(str(number)) <= 12 else f"about {float(number)!r}"
+
+
+def gradient_weight(rule: Rule, batch: Batch, reduction: str) -> Fraction:
+    """The factor between the gradient of one row's loss and that row of the answer."""
+    return rule.scale.at(batch.classes) / (batch.n if reduction == "mean" else 1)
+
+
+def gradient_nearness(rule: Rule, batch: Batch, dtype: str) -> float:
+    """A subgradient may belong to a point this near. On small dyadic inputs nothing rounds."""
+    if batch.size <= 4 and rule.margin in (0, 1, 2) and not (4 * batch.scores % 1).any():
+        return 0.0
+    return rule.nearness(batch.size, batch.classes, dtype)
+
+
+def weight_allowance(box: Box, own: Array, eps: Term) -> tuple[Array, Array]:
+    """For each entry, and for each row's sum. The true label's entry may be a sum of all the others."""
+    size = np.maximum(1, np.maximum(abs(box.lower), abs(box.upper)))
+    terms = ((box.lower != 0) | (box.upper != 0)).sum(axis=1, keepdims=True)
+    entries = eps * (ROUNDINGS + own * box.balanced * terms) * size
+    return entries, 2 * entries.max(axis=1)
+
+
+def _outside(box: Box, own: Array, gradient: Array, eps: Term) -> Array:
+    entries, total = weight_allowance(box, own, eps)
+    outside: Array = ((gradient < box.lower - entries) | (gradient > box.upper + entries)).any(axis=1)
+    return outside | (abs(gradient.sum(axis=1)) > total) if box.balanced else outside
+
+
+def _first_wrong_row(rule: Rule, batch: Batch, answer: Answer, gradient: Array) -> int | None:
+    weight, kind = gradient_weight(rule, batch, answer.reduction), FLOAT_TYPES[answer.dtype]
+    # A weight of 1/n may be subnormal, where the spacing of floats stops shrinking.
+    eps = kind.eps * max(1.0, kind.tiny / float(weight))
+    nearness = gradient_nearness(rule, batch, answer.dtype)
+    if not has_box(rule.loss):
+        from .formula_losses import first_wrong_row
+
+        return first_wrong_row(rule, batch, exactly(gradient) / weight, answer.dtype, eps)
+    own = own_entries(rule.loss, batch.labels, gradient.shape[1])
+    box = subdifferential(rule.loss, batch.rows, batch.labels, float(rule.margin), nearness / 2)
+    with np.errstate(all="ignore"):
+        suspects = np.flatnonzero(_outside(box, own, gradient / float(weight), eps / 2))
+    for i in suspects.tolist():
+        row = slice(i, i + 1)
+        box = subdifferential(
+            rule.loss, exactly(batch.rows[row]), batch.labels[row], rule.margin, Fraction(nearness)
+        )
+        if _outside(box, own[row], exactly(gradient[row]) / weight, Fraction(eps))[0]:
+            return int(i)
+    return None
+
+
+def _allowed(rule: Rule, batch: Batch, weight: Fraction) -> Record:
+    """The exact set of subgradients or, for a formula, one member of it."""
+    if not has_box(rule.loss):
+        from .formula_losses import some_gradient
+
+        return Record(for_example=(some_gradient(rule, batch) * weight).tolist())
+    box = subdifferential(rule.loss, exactly(batch.rows), batch.labels, rule.margin)
+    lower, upper = ((exactly(bound) * weight).reshape(batch.scores.shape).tolist() for bound in box[:2])
+    return Record(lower=lower, upper=upper, rows_sum_to_zero=box.balanced)
+
+
+def judge_gradient(rule: Rule, batch: Batch, answer: Answer) -> None:
+    gradient = answer.numbers.reshape(batch.rows.shape)
+    finite = np.isfinite(gradient).all(axis=1)
+    row = _first_wrong_row(rule, batch, answer, gradient) if finite.all() else int(finite.argmin())
+    if row is None:
+        return
+    what = ("the autodiff gradient" if answer.autodiff else "the gradient") + f" of row {row}" * (batch.n > 1)
+    raise Fault(
+        f"{what} is {'no subgradient of the loss' if finite.all() else 'not finite'}",
+        batch,
+        expected=_allowed(rule, batch, gradient_weight(rule, batch, answer.reduction)),
+        actual=answer.numbers.tolist(),
+        autodiff=answer.autodiff,
+    )

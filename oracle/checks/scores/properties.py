@@ -1,0 +1,227 @@
+"""The checks of a loss or a subgradient. Each is a short function, listed with what it rests on."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+
+from csproof import conditional
+from csproof.deadline import Deadline
+from csproof.losses import CRAMMER_SINGER, HINGE
+from csproof.subdifferential import has_box, own_entries, subdifferential
+
+from ...floats import FLOAT_TYPES, exactly
+from ...options import Options
+from ...targets.interface import Array, Target
+from ..subject import Fault, Inapplicable, ShapeFault, Subject
+from ..sweep import INPUTS_UNCHANGED, Check
+from . import judge
+from .batch import Batch
+from .inputs import class_range
+from .rule import Rule
+
+_FEW = 8
+"""Checks that call the target once for each row or label keep to batches this small."""
+
+
+class ScoreSubject(Subject):
+    def __init__(self, target: Target, deadline: Deadline) -> None:
+        super().__init__(target, deadline)
+        self.rule = Rule.of(self.options)
+        self.returns_pair = False
+        self.usual_reduction: str | None = None
+
+    def answer(self, batch: Batch) -> judge.Answer:
+        """The values of a loss, or the rows of a subgradient."""
+        return (judge.read_values if self.options.kind == "loss" else judge.read_gradient)(self, batch)
+
+    def leeway(self, batch: Batch, answer: judge.Answer) -> Array:
+        """How far each number may move between two calls that should agree.
+
+        It is wide enough for the sum of K terms, so that code for another loss is not blamed for rounding.
+        """
+        if self.options.kind == "loss":
+            allowance = judge.value_allowance(self.rule, batch, answer, self.rule.approximate(batch))
+            roundings = batch.classes + (batch.n if answer.reduction != "none" else 0)
+            spread = (
+                roundings
+                * FLOAT_TYPES[answer.dtype].eps
+                * abs(np.nan_to_num(answer.numbers, posinf=0, neginf=0))
+            )
+            return np.asarray(batch.classes * allowance.reshape(answer.numbers.shape) + spread)
+        # Any member of the subdifferential is right, so two calls may differ by its width.
+        nearness = judge.gradient_nearness(self.rule, batch, answer.dtype)
+        box = subdifferential(self.rule.loss, batch.rows, batch.labels, float(self.rule.margin), 2 * nearness)
+        own = own_entries(self.rule.loss, batch.labels, batch.rows.shape[1])
+        width = box.upper - box.lower + judge.weight_allowance(box, own, FLOAT_TYPES[answer.dtype].eps)[0]
+        weight = float(judge.gradient_weight(self.rule, batch, answer.reduction))
+        return np.asarray(width * weight + FLOAT_TYPES[answer.dtype].tiny).reshape(batch.scores.shape)
+
+    def observe(self, batch: Batch) -> tuple[Array, Array]:
+        answer = self.answer(batch)
+        return answer.numbers, self.leeway(batch, answer)
+
+    def limit(self, batch: Batch) -> float:
+        safe = self.rule.score_limit(batch.n, batch.classes, [batch.dtype, self.answer(batch).dtype])
+        return min(safe, self.options.max_score or safe)
+
+
+def _agree(
+    reason: str, batch: Batch, other: Batch | None, first: Array, second: Array, leeway: Array
+) -> None:
+    if first.shape != second.shape:
+        raise Inapplicable
+    for i in np.flatnonzero(~(abs(first - second) <= leeway / 2)).tolist():
+        a, b, room = float(first.flat[i]), float(second.flat[i]), float(np.asarray(leeway).flat[i])
+        finite = np.isfinite([a, b, room]).all()
+        if abs(Fraction(a) - Fraction(b)) > Fraction(room) if finite else np.isfinite(a) != np.isfinite(b):
+            expected, actual = np.atleast_1d(first).tolist(), np.atleast_1d(second).tolist()
+            raise Fault(reason, batch, other=other, expected=expected, actual=actual)
+
+
+def value(subject: ScoreSubject, batch: Batch) -> None:
+    judge.judge_values(subject.rule, batch, judge.read_values(subject, batch))
+
+
+def subgradient(subject: ScoreSubject, batch: Batch) -> None:
+    judge.judge_gradient(subject.rule, batch, judge.read_gradient(subject, batch))
+
+
+def shape(subject: ScoreSubject, batch: Batch) -> None:
+    answer = subject.answer(batch)
+    if subject.returns_pair:
+        judge.read_gradient(subject, batch)
+    elif len(subject.reply(batch).outputs) > 1:
+        raise ShapeFault("it returned a pair here, but not elsewhere", batch, expected=1, actual=2)
+    if batch.n > 1:  # With one row, the losses and their mean are the same thing.
+        subject.usual_reduction = subject.usual_reduction or answer.reduction
+        if answer.reduction != subject.usual_reduction:
+            expected = [batch.n] if subject.usual_reduction == "none" else []
+            reason = "it returns n losses on some batches and one number on others"
+            raise ShapeFault(reason, batch, expected=expected, actual=list(answer.numbers.shape))
+
+
+def row_independence(subject: ScoreSubject, batch: Batch) -> None:
+    if not 2 <= batch.n <= _FEW:
+        raise Inapplicable
+    together, leeway = subject.observe(batch)
+    reduction, singles = subject.answer(batch).reduction, [batch.take([i]) for i in range(batch.n)]
+    alone = np.array([subject.answer(single).numbers.ravel() for single in singles])
+    if together.ndim == 0:
+        alone = alone.sum(axis=0)
+    alone = alone.reshape(together.shape) / (batch.n if reduction == "mean" else 1)
+    try:
+        _agree("a row's result depends on the rest of its batch", batch, None, alone, together, 2 * leeway)
+    except Fault as fault:
+        fault.also = singles
+        raise
+
+
+def shift_invariance(subject: ScoreSubject, batch: Batch) -> None:
+    before, leeway = subject.observe(batch)
+    # Toward the other side of 0, where a fault with a mask or a floor shows.
+    highest, lowest = float(batch.scores.max()), float(batch.scores.min())
+    shift = float(-np.floor(highest) - 2 if highest >= 0 else 2 - np.floor(lowest))
+    shifted = batch.with_scores(batch.scores + shift)
+    if shifted.size > subject.limit(batch):
+        raise Inapplicable
+    after, more = subject.observe(shifted)
+    _agree(
+        f"adding {shift:g} to every score changes the result", batch, shifted, before, after, leeway + more
+    )
+
+
+def permutation_invariance(subject: ScoreSubject, batch: Batch) -> None:
+    """The rows are reversed, and each class is renamed to the next; for a binary loss, to the other."""
+    before, leeway = subject.observe(batch)
+
+    def renamed(values: Array) -> Array:
+        if values.ndim == 0 or (subject.options.kind == "loss" and values is not batch.scores):
+            return values[::-1] if values.ndim else values
+        return -values[::-1] + 0.0 if batch.binary else np.roll(values[::-1], 1, axis=1)
+
+    labels = -batch.labels[::-1] if batch.binary else (batch.labels[::-1] + 1) % batch.classes
+    other = replace(batch, scores=renamed(batch.scores), labels=labels)
+    reason = "renaming the classes and reordering the rows changes the result"
+    _agree(reason, batch, other, renamed(before), subject.answer(other).numbers, 2 * abs(renamed(leeway)))
+
+
+def repeatability(subject: ScoreSubject, batch: Batch) -> None:
+    first, leeway = subject.observe(batch)
+    again = replace(batch)
+    _agree("the same input gave two results", batch, again, first, subject.answer(again).numbers, 2 * leeway)
+
+
+def _candidates(batch: Batch, p: list[Fraction], margin: float) -> Iterator[Array]:
+    """The batch's first row, and scores of each form that the theorems on minimizers name."""
+    yield batch.scores[0]
+    best = np.arange(len(p)) == p.index(max(p))
+    for gap in (0, 0.5, 1):
+        scores = np.where(best, 0.0, -gap - 2.0 * (np.array(p) == 0)) * margin
+        yield scores[1] - scores[0] if batch.binary else scores
+
+
+def minimum_risk(subject: ScoreSubject, batch: Batch) -> None:
+    """With the same scores in every row, the mean loss is the risk at p, the frequencies of the labels."""
+    rule = subject.rule
+    if batch.n > _FEW or batch.classes > class_range(rule, subject.options)[0] + _FEW:
+        raise Inapplicable
+    counts = np.bincount(batch.labels > 0 if batch.binary else batch.labels, minlength=batch.classes)
+    p = [Fraction(count, batch.n) for count in counts.tolist()]
+    least = conditional.minimum_risk(p) * rule.margin * rule.scale.at(batch.classes)
+    for scores in _candidates(batch, p, float(rule.margin)):
+        tiled = batch.with_scores(np.array([scores] * batch.n))
+        if tiled.size > subject.limit(batch):
+            continue
+        answer = subject.answer(tiled)
+        if not np.isfinite(answer.numbers).all():
+            raise Fault(
+                "the risk is not finite", tiled, expected=[least], actual=np.ravel(answer.numbers).tolist()
+            )
+        rows = 1 if answer.reduction == "mean" else batch.n
+        risk = exactly(answer.numbers).sum() / rows
+        allowance = Fraction(judge.value_allowance(rule, tiled, answer, rule.approximate(tiled)).sum()) / rows
+        row = [Fraction(0)] * batch.binary + exactly(tiled.rows[0]).tolist()
+        minimizes = conditional.is_minimizer(p, [score / rule.margin for score in row])
+        if risk < least - allowance or (minimizes and risk > least + allowance):
+            how = "is below the minimum" if risk < least else "misses, at a minimizer, the minimum"
+            reason = f"at p = ({', '.join(map(str, p))}) the risk {float(risk)!r} {how} of {least}"
+            raise Fault(reason, tiled, expected=[least], actual=[float(risk)])
+
+
+def checks_for(options: Options, *, gradient: bool) -> list[Check[Batch]]:
+    """The checks that apply, in order. `gradient` says whether a loss has one to judge."""
+    rule = Rule.of(options)
+    loss, is_loss = rule.loss, options.kind == "loss"
+    theory = {CRAMMER_SINGER: "cs", HINGE: "hinge"}.get(loss)
+    membership = {"cs": "cs.subgradient", "hinge": "hinge.subdifferential"}.get(theory or "")
+    shift = "cs.shift_invariance" if theory == "cs" else "the definition, which uses only differences"
+    comparable = is_loss or has_box(loss)
+    batched = not options.per_sample and options.max_batch != 1
+    listed: list[tuple[object, Check[Batch]]] = [
+        (is_loss, Check("value", "the definition of the loss", value)),
+        (
+            gradient or not is_loss,
+            Check("subgradient", membership or "the convexity of the loss", subgradient),
+        ),
+        (True, Check("shape", "the calling convention", shape)),
+        (True, INPUTS_UNCHANGED),
+        (comparable, Check("repeatability", "the definition, which has no state", repeatability, every=7)),
+        (
+            comparable and batched,
+            Check("row_independence", "the definition, which sees one row", row_independence, every=13),
+        ),
+        (comparable and loss.shift_invariant, Check("shift_invariance", shift, shift_invariance, every=9)),
+        (
+            comparable and loss.symmetric,
+            Check(
+                "permutation_invariance", "the symmetry of the definition", permutation_invariance, every=10
+            ),
+        ),
+        (
+            is_loss and theory and rule.margin,
+            Check("minimum_risk", f"{theory}.minimum_risk", minimum_risk, every=17),
+        ),
+    ]
+    return [check for applies, check in listed if applies]

@@ -1,0 +1,27 @@
+"""Judges the real target on one batch, such as a solver's counterexample."""
+
+from csproof.deadline import Deadline
+
+from ...targets.interface import Target
+from ..subject import Fault, Subject
+from .batch import Batch
+from .judge import judge_gradient, judge_values, read_gradient, read_values
+from .rule import Rule
+
+
+def judge_batch(subject: Subject, rule: Rule, batch: Batch, *, gradient: bool) -> None:
+    """Raises Fault. With `gradient`, a loss's own or autodiff gradient is judged after its value."""
+    subject.turn_to(batch)
+    if subject.options.kind == "loss":
+        judge_values(rule, batch, read_values(subject, batch))
+    if gradient or subject.options.kind == "subgradient":
+        judge_gradient(rule, batch, read_gradient(subject, batch))
+
+
+def replay(target: Target, batch: Batch, deadline: Deadline, *, gradient: bool = False) -> Fault | None:
+    """The fault that the target shows on this batch, if any."""
+    try:
+        judge_batch(Subject(target, deadline), Rule.of(target.options), batch, gradient=gradient)
+    except Fault as fault:
+        return fault
+    return None

@@ -1,0 +1,230 @@
+"""Runs named checks over a stream of inputs, shrinks what fails, and gives each check its verdict."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from csproof.deadline import OutOfTime, progress
+from csproof.errors import InputError
+from csproof.results import Record, Result, Verdict
+
+from ..targets.convention import describe_call
+from ..targets.interface import Reply, Unsupported
+from .shrinking import Domain
+from .subject import CallFault, Case, Fault, Inapplicable, ShapeFault, Subject
+
+C = TypeVar("C", bound=Case)
+
+SHRINK_CALLS = 500
+MAX_CRASHES = 12
+"""Each crash costs a new process, so a run stops provoking them after this many."""
+
+
+@dataclass(frozen=True)
+class Check(Generic[C]):
+    name: str
+    rests_on: str
+    """The theorem, or the part of the definition, that makes a failure a fault."""
+    run: Callable[[Any, C], None]
+    """(subject, input); raises Fault, or Inapplicable."""
+    every: int = 1
+    """A check that makes calls of its own takes every so many inputs, while nothing has failed."""
+
+
+@dataclass
+class _Tally:
+    judged: int = 0
+    skipped: int = 0
+    """Inputs on which the target gave nothing that could be judged."""
+    fault: Fault | None = None
+    notes: tuple[str, ...] = ()
+    unfinished: str | None = None
+    ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
+    dtypes: dict[str, None] = field(default_factory=dict)
+
+    @property
+    def open(self) -> bool:
+        return self.fault is None and self.unfinished is None
+
+    def add(self, case: Case, extent: dict[str, float]) -> None:
+        self.judged += 1
+        self.dtypes[case.dtype] = None
+        for name, value in extent.items():
+            low, high = self.ranges.get(name, (value, value))
+            if not low <= value <= high or name not in self.ranges:
+                self.ranges[name] = min(low, value), max(high, value)
+
+    def scope(self) -> str:
+        parts = [f"{self.judged} input" + "s" * (self.judged != 1)]
+        for name, (low, high) in self.ranges.items():
+            span = f"= {low:.0f}" + f"…{high:.0f}" * (high > low)
+            parts.append(f"{name} ≤ {high:.3g}" if name.startswith("|") else f"{name} {span}")
+        parts += ["/".join(self.dtypes)] * bool(self.dtypes)
+        return ", ".join(parts) + f"; {self.skipped} more had no usable answer" * bool(self.skipped)
+
+
+def first_reply(subject: Subject, cases: Iterable[C], advise: Callable[[], str] = str) -> tuple[C, Reply]:
+    """The first input that the target answers. With none, it is the calling convention that is wrong."""
+    failures: list[CallFault] = []
+    for case in cases:
+        try:
+            return case, subject.reply(case)
+        except CallFault as fault:
+            failures.append(fault)
+        if subject.crashes >= MAX_CRASHES:
+            break
+    if not failures:
+        raise InputError("no input fits this float type and domain without overflow")
+    example = failures[0]
+    raise InputError(
+        f"the target cannot be called on any of {len(failures)} inputs as "
+        f"{describe_call(example.requests[0], subject.options)}: it {example.actual}{advise()}"
+    )
+
+
+class Sweep(Generic[C]):
+    """The first check answers for calls that fail, and the one named "shape" for wrong shapes."""
+
+    def __init__(self, subject: Subject, checks: Sequence[Check[C]], domain: Domain) -> None:
+        self._subject, self._checks, self._domain = subject, checks, domain
+        self._tallies = {check.name: _Tally() for check in checks}
+
+    def give_up(self, reason: str, *names: str) -> None:
+        """The named checks, or else all, are unknown unless they are refuted already."""
+        for name in names or self._tallies:
+            if self._tallies[name].open:
+                self._tallies[name].unfinished = reason
+
+    def run(self, cases: Iterable[C], extent: Callable[[C], dict[str, float]]) -> None:
+        """`extent` gives the sizes of an input, for the scope."""
+        case = None
+        try:
+            for count, case in enumerate(cases):
+                if count % 20 == 0:
+                    progress(f"testing in {case.dtype}: input {count}")
+                self._visit(case, extent(case), count)
+                if self._subject.crashes >= MAX_CRASHES:
+                    self.give_up(f"stopped after the target crashed {self._subject.crashes} times")
+                if not any(tally.open for tally in self._tallies.values()):
+                    return
+        except OutOfTime as error:
+            sizes = ", ".join(f"{name} = {value:g}" for name, value in extent(case).items()) if case else ""
+            self.give_up(f"{error}" + f"; the last input had {sizes}" * bool(sizes))
+
+    def _visit(self, case: C, extent: dict[str, float], count: int) -> None:
+        self._subject.turn_to(case)
+        # Once the target is known to be wrong, the other checks look at everything, to say how.
+        thorough = self._tallies[self._checks[0].name].fault is not None
+        found: list[tuple[Check[C], Fault]] = []
+        for check in self._checks:
+            tally = self._tallies[check.name]
+            if not tally.open or (count % check.every and not thorough and not found):
+                continue
+            try:
+                fault = self._attempt(check, case)
+            except Inapplicable:
+                continue
+            except Unsupported as error:
+                tally.unfinished = str(error)
+                continue
+            if fault is not None and not self._answers_for(check, fault, case):
+                tally.skipped += 1
+                continue
+            tally.add(case, extent)
+            if fault is not None:
+                tally.fault = fault
+                found.append((check, fault))
+        for check, fault in found:
+            self._shrink(check, case, fault)
+
+    def _attempt(self, check: Check[C], case: C) -> Fault | None:
+        try:
+            with np.errstate(all="ignore"):
+                check.run(self._subject, case)
+        except Fault as fault:
+            return fault
+        return None
+
+    def _answers_for(self, check: Check[C], fault: Fault, case: C) -> bool:
+        """So that one fault refutes one check, and a `known` entry can name it."""
+        if isinstance(fault, ShapeFault):
+            return check.name == "shape" or (fault.case is not case and self._tallies["shape"].open)
+        if isinstance(fault, CallFault) and not fault.autodiff:
+            first = self._checks[0]
+            return check is first or (fault.case is not case and self._tallies[first.name].open)
+        return True
+
+    def _fails_alike(self, check: Check[C], case: C, fault: Fault) -> Fault | None:
+        self._subject.turn_to(case)
+        try:
+            again = self._attempt(check, case)
+        except (Inapplicable, Unsupported):
+            return None
+        return again if type(again) is type(fault) else None
+
+    def _shrink(self, check: Check[C], case: C, fault: Fault) -> None:
+        tally = self._tallies[check.name]
+        progress(f"shrinking the witness of {check.name}")
+        if self._fails_alike(check, case, fault) is None:
+            tally.notes = ("a replay gave another answer: the target keeps state or is random",)
+            return
+        calls, improved = 0, True
+        while improved:
+            improved, complexity = False, case.complexity()
+            for candidate in case.smaller(self._domain):
+                if (
+                    candidate.size > max(case.size, self._domain.max_score)
+                    or candidate.complexity() >= complexity
+                ):
+                    continue
+                calls += 1
+                if calls > SHRINK_CALLS or self._subject.crashes >= MAX_CRASHES:
+                    return
+                if smaller := self._fails_alike(check, candidate, fault):
+                    case, tally.fault, improved = candidate, smaller, True
+                    break
+
+    def refuted(self, name: str) -> bool:
+        return name in self._tallies and self._tallies[name].fault is not None
+
+    def results(self, claim: str) -> list[Result]:
+        """`claim` opens each scope: what the target was held to."""
+        return [self._result(check, claim) for check in self._checks]
+
+    def _result(self, check: Check[C], claim: str) -> Result:
+        tally = self._tallies[check.name]
+        common: dict[str, Any] = {
+            "name": check.name,
+            "scope": f"{claim}; {tally.scope()}",
+            "notes": tally.notes,
+            "details": Record(rests_on=check.rests_on),
+        }
+        if fault := tally.fault:
+            code = self._subject.target.snippet(*fault.requests)
+            if check.name == "inputs_unchanged" and self._subject.target.shares_memory:
+                code += f"\nprint({', '.join(fault.actual)})  # changed by the call"
+            return Result(
+                verdict=Verdict.REFUTED, reason=fault.reason, witness=fault.witness, reproduce=code, **common
+            )
+        if tally.unfinished or not tally.judged:
+            reason = tally.unfinished or "no input had an answer that this check could judge"
+            return Result(verdict=Verdict.UNKNOWN, reason=reason, **common)
+        return Result(verdict=Verdict.PASSED, **common)
+
+
+def _inputs_unchanged(subject: Subject, case: Case) -> None:
+    if changed := subject.reply(case).changed:
+        before = case.request().arguments
+        raise Fault(
+            f"the call changed its argument {' and '.join(changed)}",
+            case,
+            expected=Record({name: np.asarray(before[name]).tolist() for name in changed}),
+            actual=Record({name: after.tolist() for name, after in changed.items()}),
+        )
+
+
+INPUTS_UNCHANGED: Check[Any] = Check(
+    "inputs_unchanged", "the caller's arrays are not the target's", _inputs_unchanged
+)

@@ -1,0 +1,63 @@
+"""The float types, and how to pass between floats and exact numbers."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from .options import DTYPES
+from .targets.interface import Array
+
+ROUNDINGS = 8
+"""How many times eps of the largest term correct code may be off by.
+
+Shifting by the maximum, adding the margin and subtracting the true score cost 4; the rest is to spare.
+"""
+
+
+class FloatType(NamedTuple):
+    bits: int
+    """Of the significand, after the point."""
+    tiny: float
+    """The smallest normal number. Some hardware flushes anything smaller to 0."""
+    largest: float
+
+    @property
+    def eps(self) -> float:
+        return 2.0**-self.bits
+
+
+FLOAT_TYPES = {
+    "float64": FloatType(52, 2.0**-1022, (2 - 2.0**-52) * 2.0**1023),
+    "float32": FloatType(23, 2.0**-126, (2 - 2.0**-23) * 2.0**127),
+    "float16": FloatType(10, 2.0**-14, 65504.0),
+    "bfloat16": FloatType(7, 2.0**-126, (2 - 2.0**-7) * 2.0**127),
+}
+
+
+def coarsest(dtypes: Iterable[str]) -> str:
+    return max(dtypes, key=DTYPES.index)
+
+
+def to_bits(values: Array, bits: int) -> Array:
+    """Round to a significand with this many bits after the point."""
+    significand, exponent = np.frexp(values)
+    shortened: Array = np.ldexp(np.rint(np.ldexp(significand, bits + 1)), exponent - bits - 1)
+    return shortened
+
+
+def rounded(values: Array, dtype: str) -> Array:
+    """The nearest values that the type holds exactly, as float64."""
+    with np.errstate(over="ignore"):
+        if dtype == "bfloat16":  # NumPy lacks it. Its subnormal numbers are left out.
+            return np.where(
+                abs(values) < FLOAT_TYPES[dtype].tiny, 0.0, to_bits(values, FLOAT_TYPES[dtype].bits)
+            )
+        return values.astype(dtype).astype(np.float64)
+
+
+def exactly(values: Array | float) -> Array:
+    """Finite floats as an array of Fractions."""
+    array = np.asarray(values)
+    return np.array([Fraction(value) for value in array.ravel().tolist()], dtype=object).reshape(array.shape)
