@@ -23,18 +23,27 @@ def confirm_cover(classes: int, pieces: Sequence[Piece], deadline: Deadline) -> 
     z3 is slow to find the split into cases by itself: which score is the highest, and which the next.
     """
     progress("confirming that the pieces cover all scores")
-    labels = set(range(classes))
+    labels = list(range(classes))
     order, uncovered = (Judge(names("s", classes), deadline) for _ in range(2))
     uncovered.assume(f"(not {any_of(map(_region, pieces))})")
-    order.confirm(any_of(_highest(top, labels) for top in labels))
+    _confirm_one_is_highest(order, labels)
     for top in labels:
-        rest = labels - {top}
-        order.confirm(any_of(_highest(second, rest) for second in rest))
+        rest = [label for label in labels if label != top]
+        _confirm_one_is_highest(order, rest)
         for second in rest:
             uncovered.confirm("false", _highest(top, labels), _highest(second, rest))
 
 
-def _highest(label: int, among: set[int]) -> str:
+def _confirm_one_is_highest(judge: Judge, labels: list[int]) -> None:
+    """Among the first n labels, given that it is so among one fewer."""
+    known = "true"
+    for n in range(1, len(labels) + 1):
+        claim = any_of(_highest(label, labels[:n]) for label in labels[:n])
+        judge.confirm(claim, known)
+        known = claim
+
+
+def _highest(label: int, among: list[int]) -> str:
     return all_of(f"(>= s{label} s{other})" for other in among)
 
 
