@@ -1,0 +1,15 @@
+"""Bounds on how far a trained linear SVM is from the optimum of its objective."""
+
+from typing import TYPE_CHECKING
+
+from csproof.lazy import lazy_names
+
+if TYPE_CHECKING:
+    from .certifying import certify, certify_files
+    from .options import read_certify_options
+
+__all__ = ["certify", "certify_files", "read_certify_options"]
+
+__getattr__ = lazy_names(
+    __name__, certify=".certifying", certify_files=".certifying", read_certify_options=".options"
+)

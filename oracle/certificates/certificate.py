@@ -1,0 +1,130 @@
+"""The engine's judgements as results, and the report that holds them."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from csproof.results import Record, Report, Result, Verdict
+
+from .engine import Interval, Judgement, Model, Problem
+from .engine.problem import Integers
+from .forms import SYMBOLS, form_constant, form_factor, total
+
+UNBOUNDED = Interval(0.0, math.inf)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Certificate(Report):
+    """Each number is the sum over the results."""
+
+    objective: Interval
+    optimum: Interval
+    margin_errors: int | None
+    """With `support_vectors`: None if time ran out before a problem was looked at."""
+    support_vectors: int | None
+    notes: tuple[str, ...] = ()
+
+    def summary(self) -> Iterator[str]:
+        yield f"objective        {_bounds(self.objective)}"
+        yield f"optimum          {_bounds(self.optimum)}"
+        if self.margin_errors is not None:
+            yield f"margin errors    {self.margin_errors}"
+            yield f"support vectors  {self.support_vectors}"
+        yield from (f"note: {note}" for note in self.notes)
+
+    def advice(self) -> Iterator[str]:
+        if self.verdict is Verdict.REFUTED:
+            yield (
+                "Next: if the scope is the objective that you trained for, train with a tighter tolerance "
+                "or on standardised features, or take the better model from the JSON."
+            )
+
+
+def _bounds(interval: Interval) -> str:
+    return f"[{interval.low!r}, {interval.high!r}]"
+
+
+def certificate(subject: str, results: Sequence[Result], notes: Sequence[str] = ()) -> Certificate:
+    def count(key: str) -> int | None:
+        counts = [result.details[key] for result in results]
+        return None if None in counts else sum(counts)
+
+    return Certificate(
+        results=tuple(results),
+        success=Verdict.PROVED,
+        subject=subject,
+        objective=total(result.objective for result in results),
+        optimum=total(result.optimum for result in results),
+        margin_errors=count("margin_errors"),
+        support_vectors=count("support_vectors"),
+        notes=tuple(notes),
+    )
+
+
+def describe_bias(bias: str, scale: float) -> str:
+    scaled = f" as ½(b/{scale:g})²" if scale != 1 else ""
+    return {"free": "free bias", "penalised": f"bias penalised{scaled}", "none": "no bias"}[bias]
+
+
+def describe(problem: Problem, form: str) -> str:
+    constant = float(form_constant(form, problem.C, problem.samples))
+    weighted = " weighted" if problem.factors else ""
+    return (
+        f"{problem.loss} loss, {describe_bias(problem.bias, problem.bias_scale)}, {form} form with "
+        f"{SYMBOLS[form]} = {constant:.10g}, "
+        f"on {problem.samples}{weighted} samples of {problem.features} features"
+    )
+
+
+def excess_in_words(objective: float, better: float) -> str:
+    """How far one objective is above another, rounded down."""
+    ratio = objective / better if better > 0 else math.inf
+    if ratio >= 3:
+        return f"{_rounded_down(ratio)} times" if math.isfinite(ratio) else "far above"
+    return f"{_rounded_down(100 * (ratio - 1))}% above"
+
+
+def _rounded_down(number: float) -> str:
+    unit = 10.0 ** (math.floor(math.log10(max(number, 1e-300))) - 2)
+    return f"{math.floor(number / unit * (1 + 1e-12)) * unit:.3g}"
+
+
+def model_record(model: Model, problem: Problem) -> dict[str, Any]:
+    """A binary problem's model is a vector and a number."""
+    row = 0 if problem.binary else slice(None)
+    intercept = {} if problem.bias == "none" else {"intercept": model.bias[row].tolist()}
+    return {"weights": model.weights[row].tolist(), **intercept}
+
+
+def judged(
+    name: str, scope: str, problem: Problem, judgement: Judgement, form: str, samples: Integers
+) -> Result:
+    factor = form_factor(form, problem.C, problem.samples)
+    objective, optimum = total([judgement.objective], factor), total([judgement.optimum], factor)
+    reason, witness = judgement.reason, None
+    if judgement.verdict is Verdict.REFUTED:
+        reason = f"its objective is {excess_in_words(objective.low, optimum.high)} that of this model"
+        witness = Record(model_record(judgement.best, problem), expected=optimum.high, actual=objective.low)
+    details = Record(
+        objective=objective,
+        optimum=optimum,
+        margin_errors=len(judgement.margin_errors),
+        support_vectors=len(judgement.support_vectors),
+        margin_error_indices=samples[judgement.margin_errors].tolist(),
+        support_vector_indices=samples[judgement.support_vectors].tolist(),
+    )
+    return Result(
+        name=name, verdict=judgement.verdict, scope=scope, reason=reason, witness=witness, details=details
+    )
+
+
+def unjudged(name: str, scope: str, reason: str) -> Result:
+    counts = ("margin_errors", "support_vectors", "margin_error_indices", "support_vector_indices")
+    details = Record(objective=UNBOUNDED, optimum=UNBOUNDED, **dict.fromkeys(counts))
+    return Result(name=name, verdict=Verdict.UNKNOWN, scope=scope, reason=reason, details=details)
+
+
+def within(rtol: Fraction) -> str:
+    return f"within a relative {float(rtol):g} of the optimum"

@@ -1,0 +1,192 @@
+"""Settles which objective a model is judged by, from what the model states and what the user says."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from csproof.errors import InputError, shown
+
+from .arrays import Data
+from .engine import BINARY_LOSSES
+from .engine.problem import Floats, Integers
+from .forms import SYMBOLS, form_constant, sum_form_c
+from .options import Label, typed_label
+from .trained import Trained
+
+MAX_PROBLEMS = 10_000
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Objective:
+    loss: str
+    bias: str
+    bias_scale: float
+    multiclass: str | None
+    """How a binary loss serves several rows of weights. None if there is one problem."""
+    constant: Fraction
+    constant_form: str
+    """The form that `constant` belongs to."""
+    form: str
+    """The form in which objectives are reported."""
+    labels: tuple[Label, ...]
+    classes: Integers
+    """Of each sample, where its label is in `labels`."""
+    sample_weight: Floats | None
+    class_weight: Floats | None
+
+
+def settle(trained: Trained, data: Data, given: Mapping[str, Any], sample_weight: Floats | None) -> Objective:
+    _require_features(trained, data)
+    _require_agreement(trained, given)
+    rows, has_intercept = len(trained.weights), trained.intercept is not None
+    chosen = {
+        "loss": "hinge" if rows == 1 else "crammer-singer",
+        "bias": "free" if has_intercept else "none",
+        **trained.usual,
+        **given,
+        **trained.stated,
+    }
+    if "multiclass" in chosen and "loss" not in {**given, **trained.stated}:
+        chosen["loss"] = "hinge"
+    if chosen["bias"] == "none" and trained.intercept is not None and trained.intercept.any():
+        raise InputError(f"{trained.name} has an intercept, which contradicts bias none")
+    if "bias_scale" in given and chosen["bias"] != "penalised":
+        raise InputError(f"bias_scale applies to a penalised bias, but the bias is {chosen['bias']}")
+    multiclass = _strategy(trained, chosen)
+    labels = chosen.get("labels") or _usual_labels(data.labels, rows, multiclass)
+    classes = _classes(trained, data, labels)
+    _require_rows(trained, len(labels), multiclass)
+    constant, constant_form = _constant(trained, given, len(classes), multiclass)
+    return Objective(
+        loss=chosen["loss"],
+        bias=chosen["bias"],
+        bias_scale=chosen.get("bias_scale", 1.0) if chosen["bias"] == "penalised" else 1.0,
+        multiclass=multiclass,
+        constant=constant,
+        constant_form=constant_form,
+        form=given.get("form", constant_form),
+        labels=labels,
+        classes=classes,
+        sample_weight=sample_weight,
+        class_weight=_class_weight(trained, given, labels, classes, sample_weight),
+    )
+
+
+def _contradiction(trained: Trained, name: str, given: object, stated: object) -> InputError:
+    return InputError(
+        f"{name} = {given} contradicts {trained.name}, which has {name} = {stated}; leave it out, "
+        "or pass plain weights to judge them by another objective"
+    )
+
+
+def _require_agreement(trained: Trained, given: Mapping[str, Any]) -> None:
+    for name in ("loss", "bias", "bias_scale", "multiclass", "labels", "weights"):
+        if name in given and given[name] != trained.stated.get(name, given[name]):
+            raise _contradiction(trained, name, shown(given[name]), shown(trained.stated[name]))
+
+
+def _require_features(trained: Trained, data: Data) -> None:
+    (rows, features), columns = trained.weights.shape, data.X.shape[1]
+    if features != columns:
+        hint = "; for a row for each feature, say weights features-first" if rows == columns else ""
+        hint = "; pass an intercept apart, as (w, b)" if features == columns + 1 and not hint else hint
+        hint = "" if trained.stated else hint
+        raise InputError(f"the data have {columns} features, but {trained.name} has {features}{hint}")
+    for fitted, found in zip(trained.columns or (), data.columns or (), strict=False):
+        if fitted != found:
+            raise InputError(f"X has the column {shown(found)} where {trained.name} had {shown(fitted)}")
+
+
+def _strategy(trained: Trained, chosen: Mapping[str, Any]) -> str | None:
+    loss, single = chosen["loss"], len(trained.weights) == 1
+    if loss in BINARY_LOSSES:
+        return None if single else str(chosen.get("multiclass", "one-vs-rest"))
+    if "multiclass" in chosen:
+        raise InputError(f"multiclass {chosen['multiclass']} needs a binary loss, not {loss}")
+    if single and not trained.folded:
+        raise InputError(f"the {loss} loss needs a row of weights for each class, but {trained.name} has one")
+    return None
+
+
+def _usual_labels(present: tuple[Label, ...], rows: int, multiclass: str | None) -> tuple[Label, ...]:
+    """The sorted labels of the data. Only csproof's own numbering can tell which ones are absent."""
+    numberings: list[tuple[Label, ...]] = [(-1, 1), (0, 1)] if rows == 1 else [tuple(range(rows))]
+    if multiclass == "one-vs-one":
+        numberings = []
+    return next((labels for labels in numberings if set(present) <= set(labels)), present)
+
+
+def _classes(trained: Trained, data: Data, labels: tuple[Label, ...]) -> Integers:
+    places = {label: place for place, label in enumerate(labels)}
+    classes = np.array([places.get(label, -1) for label in data.labels], dtype=np.intp)[data.codes]
+    if (classes < 0).any():
+        sample = int(np.argmax(classes < 0))
+        raise InputError(
+            f"{data.place(sample)}: the label {shown(data.labels[data.codes[sample]])} is not among "
+            f"the labels of {trained.name}, {shown(list(labels))}"
+        )
+    return classes
+
+
+def _require_rows(trained: Trained, classes: int, multiclass: str | None) -> None:
+    rows, pairs = len(trained.weights), classes * (classes - 1) // 2
+    if rows != (pairs if multiclass == "one-vs-one" or rows == 1 else classes):
+        hint = "; for a row for each pair, say multiclass one-vs-one" if rows == pairs else ""
+        raise InputError(
+            f"{trained.name} has {rows} row(s) of weights, which does not fit {classes} label(s)"
+            + (hint or "; if a label has no sample, name them all with labels")
+        )
+    if multiclass and rows > MAX_PROBLEMS:
+        raise InputError(f"{trained.name} has {rows:,} binary problems, past the limit of {MAX_PROBLEMS:,}")
+
+
+def _constant(
+    trained: Trained, given: Mapping[str, Any], samples: int, multiclass: str | None
+) -> tuple[Fraction, str]:
+    stated, stated_form = trained.stated.get("C"), trained.stated.get("form", "sum")
+    form = given.get("form", stated_form)
+    if stated is None:
+        if "C" not in given:
+            raise InputError(
+                f"C is missing: {trained.name} does not say which {SYMBOLS[form]} it was trained with; "
+                "give it as -C VALUE, or as C=VALUE in Python"
+            )
+        return given["C"], form
+    if "C" in given:
+        if multiclass == "one-vs-one" and form != stated_form:
+            raise _contradiction(trained, "form", form, stated_form)  # Each pair has its own n.
+        same = form_constant(form, sum_form_c(stated_form, stated, samples), samples)
+        if not math.isclose(given["C"], same, rel_tol=1e-12):
+            raise _contradiction(trained, SYMBOLS[form], float(given["C"]), float(same))
+    return stated, stated_form
+
+
+def _class_weight(
+    trained: Trained,
+    given: Mapping[str, Any],
+    labels: tuple[Label, ...],
+    classes: Integers,
+    sample_weight: Floats | None,
+) -> Floats | None:
+    def by_class(weights: str | Mapping[Label, float]) -> Floats:
+        if isinstance(weights, str):
+            mass = np.bincount(classes, sample_weight, len(labels))
+            even = mass.sum() / len(labels)
+            return np.array([even / each if each else 1.0 for each in mass])
+        column = np.ones(len(labels))
+        for key, weight in weights.items():
+            label = typed_label(key) if isinstance(key, str) and key not in labels else key
+            if label not in labels:
+                raise InputError(f"class_weight: {shown(key)} is not among the labels {shown(list(labels))}")
+            column[labels.index(label)] = weight
+        return column
+
+    said = by_class(given.get("class_weight", {}))
+    weights = by_class(trained.stated["class_weight"]) if "class_weight" in trained.stated else said
+    if "class_weight" in given and not np.allclose(said, weights, rtol=1e-12, atol=0):
+        raise _contradiction(trained, "class_weight", shown(said.tolist()), shown(weights.tolist()))
+    return None if (weights == 1).all() else weights

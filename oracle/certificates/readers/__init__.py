@@ -1,0 +1,7 @@
+"""Data and model files. Each error names the file, the line and the cause. Nothing is ever unpickled."""
+
+from .libsvm import read_libsvm, read_weight_file
+from .models import read_model
+from .source import Source
+
+__all__ = ["Source", "read_libsvm", "read_model", "read_weight_file"]

@@ -1,0 +1,20 @@
+"""Tells the formats of model files apart, by their content."""
+
+from itertools import chain, dropwhile
+
+from csproof.errors import InputError
+
+from ..trained import Trained
+from .json_model import read_json_model
+from .liblinear import read_liblinear
+from .source import Source
+
+
+def read_model(source: Source, layout: str) -> Trained:
+    lines = dropwhile(lambda numbered: not numbered[1].partition(b"#")[0].strip(), source.lines())
+    first = next(lines, None)
+    if first is None:
+        raise InputError(f"{source.name} has no model: it is empty")
+    if first[1].lstrip().startswith((b"{", b"[")):
+        return read_json_model(source, chain([first], lines), layout)
+    return read_liblinear(source, chain([first], lines))

@@ -1,0 +1,151 @@
+"""The lines of a text file as people save it: compressed or not, with any line ends and byte-order mark."""
+
+import bz2
+import codecs
+import gzip
+import lzma
+import math
+import re
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from csproof.deadline import Deadline, progress
+from csproof.errors import InputError, shown
+
+MEGABYTE = 2**20
+MAX_BYTES = 8192 * MEGABYTE
+MAX_LINE = 64 * MEGABYTE
+MAX_EXPANSION = 200
+"""Text over compressed size, once the text has reached a block."""
+_BLOCK = 32 * MEGABYTE
+_PIECE = MEGABYTE
+
+NUMBER = rb"[+-]?+(?:\d++\.?+\d*+|\.\d++)(?:[eE][+-]?+\d++)?+"
+
+_COMPRESSED: dict[bytes, Callable[..., Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ\x00": lzma.open,
+}
+_WIDE = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF32_BE: "utf-32"}
+_WIDE |= {codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+# What word processors and web pages put for a minus and a space; a mark is left where files were joined.
+_TYPOGRAPHY = {"−": b"-", "\u00a0": b" ", "\ufeff": b""}
+_PICKLE = re.compile(rb"\x80[\x02-\x05]|c[\w.]+\n\w+\n[pq(]|\([dl]p0\n|[\]}]q\x00")
+_NEVER_UNPICKLED = (
+    "is a pickle, which csproof never loads because loading one runs its code; if you trust it, load it "
+    "in Python and call oracle.certify(X, y, model)"
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    """The path as the user gave it."""
+    folder: Path | None
+    deadline: Deadline
+
+    def place(self, line: int) -> str:
+        return f"{self.name}, line {line}"
+
+    def error(self, line: int, cause: str) -> InputError:
+        return InputError(f"{self.place(line)}: {cause}")
+
+    def number(self, line: int, word: bytes, what: str) -> float:
+        if re.fullmatch(NUMBER, word) and math.isfinite(value := float(word)):
+            return value
+        if re.fullmatch(NUMBER + rb"|(?i:[+-]?(?:nan|inf|infinity))", word):
+            raise self.error(line, f"{what} {quoted(word)} is not finite: NaN and infinities are refused")
+        hint = "; write decimals with a point" if re.fullmatch(rb"[+-]?\d*,\d+", word) else ""
+        raise self.error(line, f"{what} {quoted(word)} is not a number{hint}")
+
+    def pieces(self) -> Iterator[tuple[int, list[bytes]]]:
+        """About a megabyte of whole lines at a time, with their ends, and the number of the first one."""
+        line, rest = 1, b""
+        for block in self._blocks():
+            for start in range(0, len(block), _PIECE):
+                self.deadline.check()
+                text = rest + block[start : start + _PIECE]
+                # A final CR may be half of a CRLF.
+                cut = max(text.rfind(b"\n"), text.rfind(b"\r", 0, -1)) + 1
+                lines, rest = _plain(text[:cut]).splitlines(keepends=True), text[cut:]
+                yield line, lines
+                line += len(lines)
+                if len(rest) > MAX_LINE:
+                    raise self.error(line, f"the line is longer than the limit of {MAX_LINE // MEGABYTE} MB")
+                progress(f"reading {self.place(line)}")
+        yield line, _plain(rest).splitlines(keepends=True)
+
+    def lines(self) -> Iterator[tuple[int, bytes]]:
+        for first, lines in self.pieces():
+            yield from enumerate(lines, first)
+
+    def _blocks(self) -> Iterator[bytes]:
+        """The text as UTF-8."""
+        decoder = None
+        for index, block in enumerate(self._unpacked()):
+            if index == 0:
+                wide = next((name for mark, name in _WIDE.items() if block.startswith(mark)), None)
+                decoder = codecs.getincrementaldecoder(wide)(errors="replace") if wide else None
+                if not wide:
+                    self._require_text(block[:4096])
+            yield decoder.decode(block).encode() if decoder else block
+
+    def _require_text(self, head: bytes) -> None:
+        if head[:1] == b"x" and int.from_bytes(head[:2]) % 31 == 0:  # As joblib compresses.
+            try:
+                if _PICKLE.match(zlib.decompressobj().decompress(head, 64)):
+                    head = b"\x80\x04"
+            except zlib.error:
+                pass
+        if _PICKLE.match(head) or (head.startswith(b"PK\x03\x04") and b"data.pkl" in head):
+            raise InputError(f"{self.name} {_NEVER_UNPICKLED}")
+        if head.startswith(b"PK\x03\x04"):
+            raise InputError(f"{self.name} is a zip archive; unpack it, or compress with gzip, bzip2 or xz")
+        if b"\0" in head:
+            line = head.count(b"\n", 0, head.index(b"\0")) + 1
+            raise self.error(line, "this is a binary file, not text (or UTF-16 without a byte-order mark)")
+
+    def _unpacked(self) -> Iterator[bytes]:
+        path = (self.folder or Path()) / self.name
+        try:
+            if path.exists() and not path.is_file():
+                kind = "a folder" if path.is_dir() else "not a regular file"
+                raise InputError(f"cannot read {self.name}: it is {kind}")
+            with path.open("rb") as raw:
+                self._require_size(path.stat().st_size, path.stat().st_size)
+                head = raw.peek(8)
+                unpack = next((each for magic, each in _COMPRESSED.items() if head.startswith(magic)), None)
+                stream, size = unpack(raw) if unpack else raw, 0
+                while block := stream.read(_BLOCK):
+                    size += len(block)
+                    self._require_size(size, raw.tell())
+                    yield block
+        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+            cause = (
+                getattr(error, "strerror", None) or f"the compressed data are damaged or truncated ({error})"
+            )
+            raise InputError(f"cannot read {self.name}: {cause}") from None
+
+    def _require_size(self, size: int, stored: int) -> None:
+        if size > MAX_BYTES:
+            raise InputError(f"{self.name} is larger than the limit of {MAX_BYTES // MEGABYTE:,} MB of text")
+        if size >= _BLOCK and size > MAX_EXPANSION * stored:
+            raise InputError(
+                f"{self.name} expands past the limit of {MAX_EXPANSION} times its size; "
+                "if that is meant, decompress it first"
+            )
+
+
+def _plain(text: bytes) -> bytes:
+    if not text.isascii():
+        for fancy, plain in _TYPOGRAPHY.items():
+            text = text.replace(fancy.encode(), plain)
+    return text
+
+
+def quoted(word: bytes) -> str:
+    return shown(word[:200].decode(errors="replace"), 40)
