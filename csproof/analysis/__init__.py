@@ -1,0 +1,6 @@
+"""Finds the minimum-risk theorem of a piecewise-linear loss. Only `confirmation` is trusted."""
+
+from .command import analyze
+from .findings import Analysis
+
+__all__ = ["Analysis", "analyze"]

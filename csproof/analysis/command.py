@@ -1,0 +1,190 @@
+"""The command `analyze`: search, confirm, and report only what was confirmed."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any
+
+from ..deadline import DEFAULT_TIMEOUT, Deadline, OutOfTime
+from ..errors import InputError
+from ..exact import Numbers
+from ..polyhedral.affine import Ray, as_ray, inequality, listed, negated, unit
+from ..polyhedral.judge import attempt
+from ..polyhedral.simplex import Unbounded
+from ..polyhedral.summands import summands
+from ..polyhedral.tracing import Tracer
+from ..results import Record, Result, Verdict
+from .calibration import find_calibration
+from .confirmation import Confirmation
+from .findings import Analysis
+from .least_risk import RiskProgram
+from .listing import all_pieces, groups
+from .minimizers import find_minimizers
+from .regret import Regrets, zero_one
+from .request import Request, read_request
+from .search import find_theorem
+from .theorem import Theorem
+from .wording import least_of
+
+
+def analyze(
+    loss: str,
+    *,
+    classes: int,
+    sum_zero: bool = False,
+    costs: str | os.PathLike[str] | Iterable[Numbers] | None = None,
+    p: Numbers | None = None,
+    plot: str | os.PathLike[str] | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+) -> Analysis:
+    """The minimum conditional risk of a convex piecewise-linear loss, and whether the loss is calibrated.
+
+    `loss` is a built-in name or a formula. `costs[y][k]` is the cost of predicting k when the label is y.
+    """
+    deadline = Deadline(timeout)
+    request = read_request(loss, classes, sum_zero, costs, p, plot)
+    inquiry = _Inquiry(request, deadline)
+    inquiry.run()
+    return Analysis(
+        results=tuple(inquiry.results),
+        success=Verdict.PROVED,
+        subject=f"the analysis of {request.loss.name} at K = {request.classes}",
+        loss=request.loss.name,
+        classes=request.classes,
+        sum_zero=request.sum_zero,
+        costs=request.costs,
+        p=request.p,
+        legend=request.legend,
+        **inquiry.findings,
+    )
+
+
+class _Inquiry:
+    def __init__(self, request: Request, deadline: Deadline) -> None:
+        self._request, self._deadline = request, deadline
+        self._domain = f"K = {request.classes}" + (", scores that sum to 0" if request.sum_zero else "")
+        self.results: list[Result] = []
+        self.findings: dict[str, Any] = {}
+
+    def run(self) -> None:
+        request = self._request
+        try:
+            program = _bounded_program(request, self._deadline)
+            check = Confirmation(request.loss, request.classes, request.sum_zero, self._deadline)
+            # First, so that it is answered even if the whole theorem takes too long.
+            self._at_p(program, check)
+            theorem = find_theorem(program, self._symmetry(check))
+        except OutOfTime as error:
+            self._unfinished("analyze.minimum_risk", "the minimum risk for every p", error)
+            return
+        if self._minimum_risk(theorem, check):
+            self._calibration(program, theorem, check)
+            self._present(program, theorem)
+
+    def _claim(self, name: str, scope: str, confirm: Callable[[], object]) -> bool:
+        self.results.append(attempt(name, f"{scope} ({self._domain})", confirm))
+        return self.results[-1].ok
+
+    def _unfinished(self, name: str, scope: str, error: OutOfTime) -> None:
+        scope = f"{scope} ({self._domain})"
+        self.results.append(Result(name=name, verdict=Verdict.UNKNOWN, scope=scope, reason=str(error)))
+
+    def _symmetry(self, check: Confirmation) -> bool:
+        try:
+            symmetric = check.is_symmetric()
+        except OutOfTime:
+            return False  # Symmetry only saves time, and the search can do without it.
+        self.findings["symmetric"] = symmetric
+        if symmetric:
+            scope = f"relabelling changes no loss ({self._domain})"
+            self.results.append(Result(name="analyze.symmetry", verdict=Verdict.PROVED, scope=scope))
+        return symmetric
+
+    def _minimum_risk(self, theorem: Theorem, check: Confirmation) -> bool:
+        claims = (
+            ("analyze.attained", "each piece is the risk of its scores", check.attained),
+            ("analyze.minimum_risk", "no scores beat a piece on its region", check.lower_bound),
+            ("analyze.regions", "the regions have interiors, and cover all p", check.regions),
+        )
+        if not all(self._claim(name, scope, partial(confirm, theorem)) for name, scope, confirm in claims):
+            return False
+        found = groups(theorem)
+        self.findings |= {"groups": found, "closed_form": least_of([group.risk for group in found])}
+        return True
+
+    def _calibration(self, program: RiskProgram, theorem: Theorem, check: Confirmation) -> None:
+        regrets = Regrets(self._request.costs or zero_one(program.classes), theorem.symmetric)
+        try:
+            constant, worst = calibration = find_calibration(program, theorem, regrets)
+        except OutOfTime as error:
+            self._unfinished("analyze.regret_bound", "whether the loss is calibrated", error)
+            return
+        example = Record(worst._asdict())
+        if constant is None:
+            scope = "the witness minimizes the risk, and its top label has regret"
+            if self._claim("analyze.not_calibrated", scope, lambda: check.misleads(worst, regrets)):
+                self.findings |= {"calibrated": False, "witness": example}
+            return
+        scope = f"regret ≤ {constant} × surrogate regret for all p, scores and top labels"
+        if self._claim("analyze.regret_bound", scope, lambda: check.regret_bound(theorem, constant, regrets)):
+            self.findings["calibrated"] = True
+            scope = "no smaller constant holds"
+            if self._claim("analyze.best_constant", scope, lambda: check.best_constant(calibration, regrets)):
+                self.findings |= {"regret_constant": constant, "worst_case": example if constant else None}
+
+    def _at_p(self, program: RiskProgram, check: Confirmation) -> None:
+        p = self._request.p
+        if p is None:
+            return
+
+        def settle() -> None:
+            found = find_minimizers(program, p)
+            check.minimizers(p, found)
+            limits = sorted(inequality(row, "s") for row in found.inequalities)
+            both_ways = [inequality(side, "s") for row in found.equations for side in (row, negated(row))]
+            self.findings |= {
+                "minimum": found.minimum,
+                "minimizers": (*both_ways, *limits),
+                "conditions": (*(inequality(row, "s", "=") for row in found.equations), *limits),
+            }
+
+        self._claim("analyze.minimizers", "the minimum and all the minimizers at the given p", settle)
+
+    def _present(self, program: RiskProgram, theorem: Theorem) -> None:
+        try:
+            self.findings["pieces"] = all_pieces(theorem, self._deadline)
+            if self._request.plot is not None:
+                from .picture import draw
+
+                draw(self._request, program, theorem)
+                self.findings["plot"] = self._request.plot
+        except OutOfTime as error:
+            self._unfinished("analyze.output", "the list of pieces, and any plot", error)
+
+
+def _bounded_program(request: Request, deadline: Deadline) -> RiskProgram:
+    """Refuses a loss that cannot be evaluated at this K, is not convex, or is not bounded below."""
+    loss, classes, tracer = request.loss, request.classes, Tracer()
+    forms = []
+    for label in range(classes):
+        forms.append(loss(tracer.scores(classes), label, tracer))
+        deadline.check()
+    parts = summands(loss, forms, classes, deadline, sum_zero=request.sum_zero)
+    program = RiskProgram(parts, deadline, sum_zero=request.sum_zero)
+    for label, direction in _descents(program):
+        helps = not any(_descents(RiskProgram(parts, deadline, sum_zero=True)))
+        hint = "; on scores that sum to 0 it is bounded, so try --sum-zero" if helps else ""
+        raise InputError(
+            f"the loss is not bounded below: for y = {label} it falls without limit "
+            f"at s = t·{listed(direction)} as t grows{hint}"
+        )
+    return program
+
+
+def _descents(program: RiskProgram) -> Iterator[tuple[int, Ray]]:
+    """Each label whose loss is not bounded below, with a direction in which it falls."""
+    for label in range(program.classes):
+        try:
+            program.minimize(unit(label, program.classes))
+        except Unbounded as error:
+            yield label, as_ray(error.direction[: program.classes])

@@ -1,0 +1,154 @@
+"""z3's check of all that the search found, against the loss's own definition. This is the trusted part.
+
+Every query is linear. Two facts join them up. A concave function on a polytope is least at a vertex.
+And if relabelling changes no loss, a claim about all p need only be shown for p in descending order.
+"""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from itertools import pairwise
+
+from ..deadline import Deadline, progress
+from ..losses import Loss
+from ..polyhedral.affine import Ray, Vector, dot, unit
+from ..polyhedral.judge import (
+    Judge,
+    LossJudge,
+    all_of,
+    any_of,
+    combination,
+    compared,
+    equal_to,
+    names,
+    number,
+    require,
+)
+from .regret import Regrets, regret
+from .theorem import Calibration, Cell, Minimizers, Prediction, Theorem
+
+
+class Confirmation:
+    """Each method returns only if its claim is confirmed, and else raises OutOfTime."""
+
+    def __init__(self, loss: Loss, classes: int, sum_zero: bool, deadline: Deadline) -> None:
+        self._loss, self._classes, self._sum_zero, self._deadline = loss, classes, sum_zero, deadline
+        self._scores = LossJudge(loss, classes, deadline, sum_zero=sum_zero)
+
+    def is_symmetric(self) -> bool:
+        """Whether relabelling changes no loss. One swap and one rotation generate all relabellings."""
+        judge = LossJudge(self._loss, self._classes, self._deadline.share(0.25), sum_zero=self._sum_zero)
+        swap, rotation = [1, 0, *range(2, self._classes)], [*range(1, self._classes), 0]
+        return all(
+            judge.holds(f"(= l{order[y]} {judge.loss_of(y, order)})")
+            for order in (swap, rotation)
+            for y in range(self._classes)
+        )
+
+    def attained(self, theorem: Theorem) -> None:
+        """Each piece is the risk of its scores."""
+        for cell in theorem.cells:
+            require(self._losses(cell.scores) == cell.losses)
+            self._scores.confirm_possible(equal_to(cell.scores, "s"), equal_to(cell.losses, "l"))
+
+    def lower_bound(self, theorem: Theorem) -> None:
+        """On its region no scores beat a piece, as none do at the region's vertices."""
+        simplex = self._simplex()
+        for done, cell in enumerate(theorem.cells):
+            progress(f"confirming the vertices of region {done + 1} of {len(theorem.cells)}")
+            walls = [*cell.region, *self._walls(theorem, cell)]
+            # No other point lies on all the walls that a vertex lies on. So if each point of the region
+            # shares its walls with a listed corner, every vertex is listed.
+            shares = (all_of(_inside((h for h in walls if dot(h, p)), ">")) for p in cell.corners)
+            simplex.confirm(any_of(shares), *_inside(walls))
+            require(all(sum(p) == 1 for p in cell.corners))
+        bounds = {(p, Fraction(dot(p, cell.losses))) for cell in theorem.cells for p in cell.corners}
+        for done, (p, minimum) in enumerate(sorted(bounds)):
+            progress(f"confirming the minimum at vertex {done + 1} of {len(bounds)}")
+            self._scores.confirm(_risk(p, ">=", minimum))
+
+    def regions(self, theorem: Theorem) -> None:
+        """The pieces differ, each region has an interior, and it holds every p where its piece is least."""
+        require(len({cell.losses for cell in theorem.cells}) == len(theorem.cells))
+        simplex, least = self._simplex(), self._simplex()
+        least.declare(["least"])
+        least.assume(all_of(f"(<= least {combination(cell.losses, 'p')})" for cell in theorem.cells))
+        if theorem.symmetric:
+            require(all(map(_stands_for_its_relabellings, theorem.cells)))
+            least.assume(all_of(f"(>= {a} {b})" for a, b in pairwise(names("p", self._classes))))
+        for done, cell in enumerate(theorem.cells):
+            progress(f"confirming region {done + 1} of {len(theorem.cells)}")
+            simplex.confirm_possible(*_inside([*cell.region, *self._walls(theorem, cell)], ">"))
+            least.confirm(all_of(_inside(cell.region)), f"(= least {combination(cell.losses, 'p')})")
+
+    def misleads(self, witness: Prediction, regrets: Regrets) -> None:
+        """The scores minimize the risk, and yet a top label has regret."""
+        self._scores.confirm(_risk(witness.p, ">=", self._risk_of(witness)))
+        require(regret(witness.p, witness.label, regrets.costs) > 0)
+
+    def regret_bound(self, theorem: Theorem, constant: Fraction, regrets: Regrets) -> None:
+        """regret ≤ constant × surrogate regret, at the vertices of each region and so all over it."""
+        corners = theorem.corners()
+        for done, (p, minimum) in enumerate(corners.items()):
+            progress(f"confirming the regret bound at vertex {done + 1} of {len(corners)}")
+            for label in range(self._classes):
+                if lost := regrets.worst(p, label)[0]:
+                    require(constant > 0)
+                    on_top = (f"(>= s{label} s{j})" for j in range(self._classes))
+                    self._scores.confirm(_risk(p, ">=", minimum + lost / constant), *on_top)
+
+    def best_constant(self, calibration: Calibration, regrets: Regrets) -> None:
+        """The worst case has positive regret, of at least constant × its surrogate regret."""
+        constant, worst = calibration
+        if constant:
+            lost = regret(worst.p, worst.label, regrets.costs)
+            require(lost > 0)
+            self._scores.confirm(_risk(worst.p, ">=", self._risk_of(worst) - lost / constant))
+
+    def minimizers(self, p: Vector, found: Minimizers) -> None:
+        """No scores beat the minimum, some attain it, and those are exactly the ones described."""
+        described = [compared(row, "s", "=") for row in found.equations]
+        described += [compared(row, "s") for row in found.inequalities]
+        self._scores.confirm(_risk(p, ">=", found.minimum))
+        self._scores.confirm_possible(*described)
+        self._scores.confirm(_risk(p, "<=", found.minimum), *described)
+        for condition in described:
+            self._scores.confirm(condition, _risk(p, "<=", found.minimum))
+
+    def _losses(self, scores: Vector) -> Vector:
+        require(not self._sum_zero or sum(scores) == 0)
+        return tuple(self._loss(scores, y) for y in range(self._classes))
+
+    def _risk_of(self, prediction: Prediction) -> Fraction:
+        p, scores, label = prediction
+        require(min(p) >= 0 and sum(p) == 1 and scores[label] == max(scores))
+        return Fraction(dot(p, self._losses(scores)))
+
+    def _simplex(self) -> Judge:
+        judge = Judge(names("p", self._classes), self._deadline)
+        judge.assume(all_of(f"(>= p{y} 0.0)" for y in range(self._classes)))
+        judge.assume(f"(= {combination([1] * self._classes, 'p')} 1.0)")
+        return judge
+
+    def _walls(self, theorem: Theorem, cell: Cell) -> list[Ray]:
+        """p ≥ 0; and for a symmetric loss, p descends among labels of equal loss."""
+        labels = range(self._classes)
+        tied = [y for y in labels[:-1] if theorem.symmetric and cell.losses[y] == cell.losses[y + 1]]
+        descents = [tuple((j == y) - (j == y + 1) for j in labels) for y in tied]
+        return [unit(y, self._classes) for y in labels] + descents
+
+
+def _stands_for_its_relabellings(cell: Cell) -> bool:
+    """Its losses ascend, and swapping two labels of equal loss leaves its region as it is."""
+    walls = set(cell.region)
+    return all(
+        low < high or (low == high and walls == {(*h[:y], h[y + 1], h[y], *h[y + 2 :]) for h in walls})
+        for y, (low, high) in enumerate(pairwise(cell.losses))
+    )
+
+
+def _inside(walls: Iterable[Ray], relation: str = ">=") -> list[str]:
+    return [compared((*wall, 0), "p", relation) for wall in walls]
+
+
+def _risk(p: Vector, relation: str, value: Fraction) -> str:
+    return f"({relation} {combination(p, 'l')} {number(value)})"

@@ -1,0 +1,138 @@
+"""Reads a cost matrix: typed inline, as JSON, or from a file as a spreadsheet saves it."""
+
+import codecs
+import csv
+import json
+import os
+import re
+from collections.abc import Iterable, Mapping
+from itertools import islice
+
+from ..errors import InputError, shown
+from ..exact import MAX_ENTRIES, read_vector
+from .theorem import Costs
+
+MAX_BYTES = 1_000_000
+
+_NUMERIC = re.compile(r"[+\-−]?[\d.,/]+([eE][+-]?\d+)?")
+
+
+def read_costs(value: object, classes: int) -> Costs:
+    """A row for each true label, and a column for each prediction."""
+    if isinstance(value, os.PathLike) or (isinstance(value, str) and _names_a_file(value)):
+        value = _parsed(_file_text(os.fspath(value)), classes)
+    elif isinstance(value, str):
+        value = _parsed(value, classes)
+    if not isinstance(value, Iterable) or isinstance(value, Mapping | set | bytes):
+        raise InputError(f"costs must be a list of rows, not {shown(value)}")
+    rows = [read_vector(row, f"costs, row {y + 1}") for y, row in enumerate(islice(value, MAX_ENTRIES))]
+    if len(rows) != classes:
+        raise InputError(f"costs needs {classes} rows, one for each true label, but has {len(rows)}")
+    for y, row in enumerate(rows):
+        if len(row) != classes:
+            raise InputError(
+                f"costs, row {y + 1}: it needs {classes} entries, one for each prediction, not {len(row)}"
+            )
+    read_vector([cost for row in rows for cost in row], "costs")  # Limits their common denominator.
+    return tuple(rows)
+
+
+def _names_a_file(text: str) -> bool:
+    return os.path.exists(text) or not re.search(r"[,;\[\n]|^\s*$", text)
+
+
+def _file_text(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read the costs in {path}: {getattr(error, 'strerror', error)}") from error
+    if len(data) > MAX_BYTES:
+        raise InputError(f"the costs in {path} are past the limit of {MAX_BYTES} bytes")
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    # Only names in a header can be in a legacy encoding, and they are not used.
+    text = data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
+    if "\0" in text:
+        raise InputError(f"{path} is not a text file; save the costs as CSV or JSON")
+    return text
+
+
+def _parsed(text: str, classes: int) -> object:
+    lines = [line.partition("#")[0].rstrip(" \x1a") for line in text.splitlines()]
+    lines = [line for line in lines if line.strip() and not line.lower().startswith("sep=")]
+    body = "\n".join(lines).strip()
+    if re.match(r"\[\s*\[|\{", body):
+        return _json(body)
+    if body.startswith("[") and body.endswith("]"):
+        lines = body[1:-1].strip().splitlines()
+    if len(lines) == 1:
+        lines = lines[0].split(";")
+    return _without_headings(_cells(lines), classes)
+
+
+def _json(text: str) -> object:
+    # JSON has no 1/3, so a fraction is quoted for it.
+    quoted = re.sub(r"(?<=[\[,\s])(-?\d+/\d+)", r'"\1"', text)
+    try:
+        return json.loads(quoted, parse_float=str, parse_int=str, parse_constant=str)
+    except json.JSONDecodeError as error:
+        raise InputError(f"costs is not valid JSON: {error.msg} in line {error.lineno}") from None
+    except RecursionError:
+        raise InputError("costs must be a list of rows, but is nested more deeply") from None
+
+
+def _cells(lines: list[str]) -> list[list[str]]:
+    """Split by the first separator that most lines have."""
+    lines = [line.rstrip().rstrip(";") for line in lines if line.strip(' \t,;"')]
+    separator = next((mark for mark in ";,\t|" if 2 * sum(mark in line for line in lines) > len(lines)), " ")
+    if separator == "," and 2 * sum(bool(re.search(r"[^,\s] *\t\s*[^,\s]", line)) for line in lines) > len(
+        lines
+    ):
+        separator = "\t"
+    try:
+        rows = list(
+            csv.reader((line.strip(" ") for line in lines), delimiter=separator, skipinitialspace=True)
+        )
+    except csv.Error as error:
+        raise InputError(f"costs cannot be read as a table: {error}") from None
+    for row in rows:
+        row[:] = map(str.strip, row)
+        while row and not row[-1]:
+            row.pop()
+    while rows and all(row[:1] == [""] for row in rows):
+        rows = [row[1:] for row in rows]
+    return [[_with_decimal_point(cell) for cell in row] for row in rows]
+
+
+def _with_decimal_point(cell: str) -> str:
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", cell):
+        raise InputError(
+            f"costs: {cell} is ambiguous; write {cell.replace(',', '')} or {cell.replace(',', '.')}"
+        )
+    return cell.replace(",", ".") if _NUMERIC.fullmatch(cell) else cell
+
+
+def _without_headings(rows: list[list[str]], classes: int) -> list[list[str]]:
+    """Drops titles, a header and a column of names, but only what the matrix has no room for."""
+    header: list[str] = []
+    while len(rows) > classes and _is_heading(rows[0]):
+        header, rows = rows[0], rows[1:]
+    if not all(len(row) == classes + 1 for row in rows):
+        return rows
+    names = [row[0] for row in rows]
+    if any(map(_NUMERIC.fullmatch, names)) and names != header[-classes:] and len(header) <= classes:
+        return rows
+    if names != header[-classes:] and sorted(names) == sorted(header[-classes:]):
+        raise InputError("costs: the rows and the columns name the labels in different orders")
+    return [row[1:] for row in rows]
+
+
+def _is_heading(row: list[str]) -> bool:
+    return not (row and _NUMERIC.fullmatch(row[0])) and (
+        not row or not all(map(_NUMERIC.fullmatch, row[1:])) or len(row) == 1 or _counts_up(row[1:])
+    )
+
+
+def _counts_up(cells: list[str]) -> bool:
+    """Whether these are the labels 0, 1, … or 1, 2, …, as a data frame heads its columns."""
+    return any(cells == [str(first + i) for i in range(len(cells))] for first in (0, 1))

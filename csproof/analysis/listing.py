@@ -1,0 +1,52 @@
+"""A theorem's pieces, as the report gives them: in groups, and one by one."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from ..deadline import Deadline
+from ..polyhedral.judge import Undecided, names
+from ..results import Record
+from .relabelling import count_orders, distinct_orders, moved
+from .theorem import Theorem
+from .wording import ranked_names, risk_text, wall_text
+
+MAX_LISTED = 100_000
+
+
+def groups(theorem: Theorem) -> tuple[Record, ...]:
+    classes = len(theorem.cells[0].losses)
+    variables = ranked_names(classes) if theorem.symmetric else names("p", classes)
+    return tuple(
+        Record(
+            risk=risk_text(cell.losses, variables),
+            size=count_orders(cell.losses) if theorem.symmetric else 1,
+            scores=cell.scores,
+            losses=cell.losses,
+            region=[wall_text(wall) for wall in cell.region],
+        )
+        for cell in theorem.cells
+    )
+
+
+def orders(theorem: Theorem) -> Iterator[tuple[int, tuple[int, ...]]]:
+    """Each piece, as the number of its cell and an order of the labels."""
+    for number, cell in enumerate(theorem.cells):
+        for order in distinct_orders(cell.losses) if theorem.symmetric else [tuple(range(len(cell.losses)))]:
+            yield number, order
+
+
+def all_pieces(theorem: Theorem, deadline: Deadline) -> tuple[Record, ...]:
+    count = sum(count_orders(cell.losses) if theorem.symmetric else 1 for cell in theorem.cells)
+    if count > MAX_LISTED:
+        raise Undecided(
+            f"{count} pieces are past the limit of {MAX_LISTED} to list; the groups describe them all"
+        )
+    text = cache(wall_text)
+    pieces = []
+    for number, order in orders(theorem):
+        deadline.check()
+        cell = theorem.cells[number]
+        region = [text(moved(wall, order)) for wall in cell.region]
+        scores, losses = moved(cell.scores, order), moved(cell.losses, order)
+        pieces.append(Record(scores=scores, losses=losses, region=region, group=number))
+    return tuple(pieces)
