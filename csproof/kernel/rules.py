@@ -1,0 +1,132 @@
+"""The rules of inference: the only place where a Theorem is made. There are no axioms.
+
+A Theorem has no context. It says that its formula is true for all values of its free variables, so any
+hypothesis is part of the formula.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NoReturn, final
+
+from .smtlib import question
+from .solvers import Check, Solvers, confirm
+from .terms import (
+    BOOL,
+    INT,
+    KernelError,
+    Term,
+    body_at,
+    is_closed,
+    is_variable,
+    make,
+    require,
+    substitute,
+    term_of,
+)
+
+
+@final
+class Theorem:
+    __slots__ = ("check", "formula", "premises", "rule")
+    formula: Term
+    rule: str
+    premises: tuple[Theorem, ...]
+    check: Check | None
+    """What the solvers were asked, if the rule is `solve`."""
+
+    def _refuse(*_: Any, **__: Any) -> NoReturn:
+        raise KernelError("a Theorem is made only by a rule of the kernel, and never changes")
+
+    __new__ = __setattr__ = __delattr__ = __reduce_ex__ = _refuse  # type: ignore[assignment]
+
+    def __init_subclass__(cls) -> None:
+        cls._refuse()
+
+
+def _theorem(
+    formula: Term, rule: str, premises: Sequence[Theorem] = (), check: Check | None = None
+) -> Theorem:
+    require(is_closed(formula) and formula.sort is BOOL, "a theorem must be a formula")
+    require(len({each.name for each in formula.free}) == len(formula.free), "two variables share a name")
+    theorem = object.__new__(Theorem)
+    for key, value in {"formula": formula, "rule": rule, "premises": tuple(premises), "check": check}.items():
+        object.__setattr__(theorem, key, value)
+    return theorem
+
+
+def _formula(theorem: Theorem) -> Term:
+    require(type(theorem) is Theorem, "a premise must be a Theorem")
+    return theorem.formula
+
+
+def solve(goal: Term, premises: Sequence[Theorem], solvers: Solvers) -> Theorem:
+    """The goal, if every solver answers `unsat` to the premises and its negation."""
+    premises = tuple(premises)
+    require(is_closed(goal) and goal.sort is BOOL, "a goal must be a formula")
+    check = confirm(question([_formula(premise) for premise in premises], goal), solvers)
+    return _theorem(goal, "solve", premises, check)
+
+
+def unfold(application: Term) -> Theorem:
+    """A defined symbol equals its definition. A recursive one is unfolded by one step."""
+    require(is_closed(application) and application.op == "apply", "only a defined symbol can be unfolded")
+    definition, arguments = application.value, application.args
+    values = dict(zip(definition.parameters, arguments, strict=True))
+    meaning = substitute(definition.body, values)
+    if definition.step is not None:
+        count = arguments[0]
+        before = _predecessor(count)
+        values |= {definition.parameters[0]: before, definition.previous: definition(before, *arguments[1:])}
+        meaning = make("if", count <= 0, meaning, substitute(definition.step, values))
+    return _theorem(make("=", application, meaning), "unfold")
+
+
+def _predecessor(count: Term) -> Term:
+    if count.op == "number":
+        return term_of(count.value - 1)
+    return count.args[0] if count.op == "+" and count.args[1] == term_of(1) else count - 1
+
+
+def instantiate(theorem: Theorem, values: Mapping[Term, Term]) -> Theorem:
+    """What holds for all values of its variables holds for these."""
+    return _theorem(substitute(_formula(theorem), dict(values)), "instantiate", [theorem])
+
+
+def specialize(quantified: Term, value: Term) -> Theorem:
+    """(∀x. P(x)) ⇒ P(value), or P(value) ⇒ (∃x. P(x))."""
+    converse = witnessed(quantified, value)
+    return _theorem(make("=>", *reversed(converse.args)), "specialize")
+
+
+def witnessed(quantified: Term, value: Term) -> Term:
+    """The formula which says that the value decides the quantifier: P(value) ⇒ ∀x. P(x), or its dual."""
+    require(is_closed(quantified) and quantified.op in ("forall", "exists"), "a quantifier is needed")
+    require(is_closed(value), "a value must be closed")
+    instance = body_at(quantified, value)
+    return make("=>", instance, quantified) if quantified.op == "forall" else make("=>", quantified, instance)
+
+
+def generalize(theorem: Theorem, quantified: Term, witness: Term) -> Theorem:
+    """From `witnessed(quantified, x)` ⇒ G, where x occurs in neither G nor `quantified`, conclude G.
+
+    Whatever the other variables are, some x makes that hypothesis true, and G does not depend on which.
+    """
+    formula = _formula(theorem)
+    require(is_variable(witness), "a witness must be a variable")
+    require(formula.op == "=>" and formula.args[0] == witnessed(quantified, witness), "not its hypothesis")
+    conclusion = formula.args[1]
+    require(witness not in conclusion.free | quantified.free, "the witness is not fresh")
+    return _theorem(conclusion, "generalize", [theorem])
+
+
+def induction_cases(claim: Term, n: Term) -> tuple[Term, Term]:
+    """P(0), and n ≥ 0 ∧ P(n) ⇒ P(n + 1)."""
+    require(is_variable(n) and n.sort is INT, "induction is on an integer variable")
+    return substitute(claim, {n: term_of(0)}), make("=>", (n >= 0) & claim, substitute(claim, {n: n + 1}))
+
+
+def induct(claim: Term, n: Term, base: Theorem, step: Theorem) -> Theorem:
+    """From the two `induction_cases`, conclude n ≥ 0 ⇒ P(n)."""
+    require((_formula(base), _formula(step)) == induction_cases(claim, n), "not the cases of this induction")
+    return _theorem(make("=>", n >= 0, claim), "induct", [base, step])

@@ -1,0 +1,21 @@
+"""Every statement and pitfall, in an order fit for reading. An entry is found by being in one of the modules."""
+
+from ..entries import Deferred, Entry, Pitfall, Statement
+from . import cs_abstention, cs_loss, cs_minimizers, cs_risk, sums
+
+CHAPTERS: dict[str, tuple[Entry, ...]] = {}
+"""The entries under the title of each chapter."""
+ENTRIES: dict[str, Entry] = {}
+
+for _title, _modules in {
+    "Sums and distributions": [sums],
+    "The Crammer-Singer loss": [cs_loss],
+    "The conditional risk": [cs_risk, cs_minimizers, cs_abstention],
+}.items():
+    _values = [value for module in _modules for value in vars(module).values()]
+    _flat = [each for value in _values for each in (value if isinstance(value, list) else [value])]
+    _entries = [each for each in _flat if isinstance(each, Statement | Deferred | Pitfall)]
+    CHAPTERS[_title] = tuple(dict.fromkeys(each for each in _entries if ENTRIES.get(each.name) is not each))
+    for _entry in CHAPTERS[_title]:
+        if ENTRIES.setdefault(_entry.name, _entry) is not _entry:
+            raise ValueError(f"two entries are called {_entry.name}")

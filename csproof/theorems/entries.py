@@ -1,0 +1,157 @@
+"""What the catalogue holds: statements with their proofs, and pitfalls with their refutations."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from ..kernel.rules import Theorem
+from ..kernel.terms import Definition, Operand, Term
+from .notation import Family, assuming
+
+if TYPE_CHECKING:
+    from ..deadline import Deadline
+    from .proofs import Proof
+
+EACH = object()
+"""As a value in a citation: each index, or other value of its sort, that the step speaks of."""
+
+Mutation: TypeAlias = Callable[[Term], Term]
+Argument: TypeAlias = Callable[["Proof"], object]
+
+
+class Citable:
+    def __call__(self, **values: Operand | Family | object) -> Citation:
+        """This fact, with values for some of its variables. A function of an index stands for a vector."""
+        assert isinstance(self, Statement | Step)
+        return Citation(self, values)
+
+
+@dataclass(frozen=True, eq=False)
+class Citation:
+    source: Statement | Step
+    values: Mapping[str, Any]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Step(Citable):
+    """One line of a proof. Its claim holds under the hypotheses of the statement."""
+
+    name: str
+    claim: Term
+    method: str
+    """`solver`, `induction`, or `termwise` for a relation between sums that holds term by term."""
+    lemmas: tuple[str, ...]
+    """The names of the statements that it cites."""
+    earlier: tuple[Step, ...]
+    definitions: tuple[Definition, ...]
+    """The definitions that it unfolds."""
+    theorem: Theorem
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Statement(Citable):
+    name: str
+    words: str
+    idea: str
+    scope: str
+    given: Sequence[Term]
+    claim: Term
+    example: Mapping[str, Any]
+    """A value for each variable, by name, such that the hypotheses hold."""
+    mutants: Sequence[Mutation]
+    """Small changes that make the formula false. The tests refute each by a witness."""
+    argument: Argument
+
+    @cached_property
+    def formula(self) -> Term:
+        return assuming(self.given, self.claim)
+
+
+@dataclass(frozen=True, eq=False)
+class Deferred:
+    """A statement that takes work to write down, which waits until it is asked for."""
+
+    name: str
+    scope: str
+    build: Callable[[Deadline], Statement]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Pitfall:
+    """A false claim. It may speak of all scores or all weights, which no finite sum of Fractions can check.
+
+    So the argument proves that the `violation`, which Fractions can check, makes the claim false. A solver
+    then looks for values that meet the violation.
+    """
+
+    name: str
+    words: str
+    """The false claim."""
+    correction: str
+    corrected_by: Statement
+    scope: str
+    false_claim: Term
+    violation: Sequence[Term]
+    setting: Mapping[str, Any]
+    """The sizes and the data within which the solver looks."""
+    argument: Argument
+
+    @cached_property
+    def formula(self) -> Term:
+        return assuming(self.violation, ~self.false_claim)
+
+
+Entry: TypeAlias = Statement | Deferred | Pitfall
+
+
+def theorem(
+    name: str,
+    words: str,
+    *,
+    idea: str,
+    scope: str,
+    given: Sequence[Term] = (),
+    claim: Term,
+    example: Mapping[str, Any],
+    mutants: Sequence[Mutation],
+) -> Callable[[Argument], Statement]:
+    """Make a statement of the function that holds its proof. Nothing is proved until someone asks."""
+    return lambda argument: Statement(
+        name=name,
+        words=words,
+        idea=idea,
+        scope=scope,
+        given=tuple(given),
+        claim=claim,
+        example=example,
+        mutants=tuple(mutants),
+        argument=argument,
+    )
+
+
+def pitfall(
+    name: str,
+    words: str,
+    *,
+    correction: str,
+    corrected_by: Statement,
+    scope: str,
+    given: Sequence[Term],
+    claim: Term,
+    violation: Sequence[Term],
+    setting: Mapping[str, Any],
+) -> Callable[[Argument], Pitfall]:
+    return lambda argument: Pitfall(
+        name=name,
+        words=words,
+        correction=correction,
+        corrected_by=corrected_by,
+        scope=scope,
+        false_claim=assuming(given, claim),
+        violation=tuple(violation),
+        setting=setting,
+        argument=argument,
+    )

@@ -1,0 +1,151 @@
+"""Proofs as they are written on paper: a named step at a time, each with its reasons."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeAlias
+
+from ..kernel import rules
+from ..kernel.rules import Theorem
+from ..kernel.solvers import NotProved, Solvers
+from ..kernel.terms import INT, Definition, Operand, Term, require, term_of, variable
+from .entries import EACH, Citation, Statement, Step
+from .instances import Instances
+from .notation import assuming, below, implies, rewritten, variables, vector
+from .symbols import Sum
+
+Reason: TypeAlias = Definition | Statement | Step | Citation
+"""A definition to unfold, or a fact to use."""
+
+_INDICES = variables("i j k y", INT)
+
+
+class Proof:
+    """Each step may assume the hypotheses of the statement.
+
+    A step applies what is known of all indices to i, j, k and y where it mentions them, and to the values
+    in `at`. A variable that the hypotheses do not mention is arbitrary, so a later step may give it a value.
+    """
+
+    def __init__(
+        self, given: Sequence[Term], claim: Term, solvers: Solvers, lemma: Callable[[Statement], Theorem]
+    ) -> None:
+        self.steps: list[Step] = []
+        self._given, self._claim, self._solvers, self._lemma = given, claim, solvers, lemma
+
+    def step(self, name: str, claim: Term, *reasons: Reason, at: Iterable[Operand] = ()) -> Step:
+        theorem = self._solve(name, assuming(self._given, claim), reasons, at)
+        return self._record(name, claim, "solver", reasons, theorem)
+
+    def conclude(self, name: str, *reasons: Reason, at: Iterable[Operand] = ()) -> Step:
+        """The last step, whose claim is that of the statement."""
+        return self.step(name, self._claim, *reasons, at=at)
+
+    def induction(
+        self, name: str, n: Term, claim: Term, *reasons: Reason, at: Iterable[Operand] = ()
+    ) -> Step:
+        """The claim for every n ≥ 0. The reasons serve both cases; the hypotheses are not assumed."""
+        base, step = rules.induction_cases(claim, n)
+        proved = rules.induct(
+            claim,
+            n,
+            self._solve(f"{name}, at 0", base, reasons, at, assume=False),
+            self._solve(f"{name}, from {n.name} to {n.name} + 1", step, reasons, [n, *at], assume=False),
+        )
+        return self._record(name, proved.formula, "induction", reasons, proved)
+
+    def by_induction(self, name: str, n: Term, *reasons: Reason, at: Iterable[Operand] = ()) -> Step:
+        """The whole statement by induction on n, where one hypothesis is n ≥ 0."""
+        others = [hypothesis for hypothesis in self._given if hypothesis != (n >= 0)]
+        proved = self.induction(name, n, assuming(others, self._claim), *reasons, at=at).theorem
+        self.steps.pop()
+        theorem = self._directly(name, assuming(self._given, self._claim), [proved])
+        return self._record(name, self._claim, "induction", reasons, theorem)
+
+    def termwise(self, name: str, index: Term, n: Term, claim: Term, *reasons: Reason) -> Step:
+        """A linear relation between sums of n terms, because the reasons show it of the terms at `index`."""
+
+        def with_sums(replace: Callable[[Term], Term]) -> Term:
+            def rule(term: Term) -> Term | None:
+                return replace(term.args[1]) if term.value is Sum and term.args[0] == n else None
+
+            return rewritten(claim, rule, under_binders=False)
+
+        one_term = implies(below(index, n), with_sums(lambda terms: terms[index]))
+        each_term = self._solve(f"{name}, for one term", assuming(self._given, one_term), reasons, [])
+        count = variable("count", INT)
+        so_far = assuming([*self._given, count <= n], with_sums(lambda terms: Sum(count, terms)))
+        summands = _summands(claim, n)
+        base, step = rules.induction_cases(so_far, count)
+        empty = [rules.unfold(Sum(0, terms)) for terms in summands]
+        longer = [rules.unfold(Sum(count + 1, terms)) for terms in summands]
+        proved = rules.induct(
+            so_far,
+            count,
+            self._directly(f"{name}, for no terms", base, empty),
+            self._directly(
+                f"{name}, for one more", step, [*longer, rules.instantiate(each_term, {index: count})]
+            ),
+        )
+        theorem = self._directly(name, assuming(self._given, claim), [rules.instantiate(proved, {count: n})])
+        return self._record(name, claim, "termwise", reasons, theorem)
+
+    def _solve(
+        self, name: str, goal: Term, reasons: Sequence[Reason], at: Iterable[Operand], *, assume: bool = True
+    ) -> Theorem:
+        facts = [self._cited(reason) for reason in reasons if not isinstance(reason, Definition)]
+        spoken = goal.free.union(*[fact.formula.free for fact, _ in facts])
+        instances = Instances(
+            set(self._given) if assume else (),
+            [reason for reason in reasons if isinstance(reason, Definition)],
+            [*[index for index in _INDICES if index in spoken], *map(term_of, at)],
+        )
+        for fact, each in facts:
+            instances.use(fact, each)
+        try:
+            return instances.prove(goal, self._solvers)
+        except NotProved as failure:
+            raise type(failure)(f"{failure} at the step '{name}'") from None
+
+    def _directly(self, name: str, goal: Term, premises: Sequence[Theorem]) -> Theorem:
+        try:
+            return rules.solve(goal, premises, self._solvers)
+        except NotProved as failure:
+            raise type(failure)(f"{failure} at the step '{name}'") from None
+
+    def _cited(self, reason: Statement | Step | Citation) -> tuple[Theorem, list[Term]]:
+        """The fact, and the variables in it that stand for `EACH`."""
+        citation = reason if isinstance(reason, Citation) else reason()
+        source = citation.source
+        fact = source.theorem if isinstance(source, Step) else self._lemma(source)
+        named = {each.name: each for each in fact.formula.free}
+        values, each = {}, []
+        for name, value in citation.values.items():
+            require(name in named, f"'{source.name}' has no variable {name}")
+            if value is EACH:
+                value = variable(f"each_{name}", named[name].sort)
+                each.append(value)
+            values[named[name]] = vector(value) if callable(value) else term_of(value, named[name].sort)
+        return rules.instantiate(fact, values) if values else fact, each
+
+    def _record(
+        self, name: str, claim: Term, method: str, reasons: Sequence[Reason], theorem: Theorem
+    ) -> Step:
+        sources = dict.fromkeys(each.source if isinstance(each, Citation) else each for each in reasons)
+        step = Step(
+            name=name,
+            claim=claim,
+            method=method,
+            lemmas=tuple(source.name for source in sources if isinstance(source, Statement)),
+            earlier=tuple(source for source in sources if isinstance(source, Step)),
+            definitions=tuple(source for source in sources if isinstance(source, Definition)),
+            theorem=theorem,
+        )
+        self.steps.append(step)
+        return step
+
+
+def _summands(term: Term, n: Term) -> list[Term]:
+    """What is summed in each outermost sum of n terms."""
+    if term.value is Sum and term.args[0] == n:
+        return [term.args[1]]
+    inner = () if term.op in ("forall", "exists", "lambda") else term.args
+    return list(dict.fromkeys(terms for arg in inner for terms in _summands(arg, n)))
