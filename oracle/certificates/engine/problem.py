@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -21,7 +22,7 @@ MULTICLASS_LOSSES = ("crammer-singer", "weston-watkins")
 BIASES = ("free", "penalised", "none")
 
 MAX_CLASSES = 4096
-MAX_SCORES = 50_000_000
+MAX_SCORES = 20_000_000
 """Samples times scores of a sample."""
 MAX_WEIGHTS = 100_000_000
 """Features times scores of a sample."""
@@ -57,7 +58,7 @@ class Model:
 class Problem:
     """Minimise ½‖W‖² + Σ C_i·loss(W x_i + b, y_i), plus ½‖b / bias_scale‖² if the bias is penalised.
 
-    C_i is the exact product of `C` and entry i of each of the `factors`. Every float stands for its exact value.
+    C_i is the exact product of `C` and entry i of each of the `factors`. A float stands for its exact value.
     """
 
     X: Matrix
@@ -102,6 +103,20 @@ class Problem:
         """The number of scores of a sample."""
         return 1 if self.binary else self.classes
 
+    @cached_property
+    def used(self) -> tuple[Integers, Matrix]:
+        """The features that may be non-zero, and X without the others, of which sparse data can have many."""
+        if not sparse.issparse(self.X):
+            return np.arange(self.features), self.X
+        present = np.zeros(self.features, dtype=bool)
+        present[self.X.indices] = True
+        columns = np.flatnonzero(present)
+        if len(columns) == self.features:
+            return columns, self.X
+        indices = np.searchsorted(columns, self.X.indices).astype(self.X.indices.dtype)
+        shape = (self.samples, len(columns))
+        return columns, _read_only(sparse.csr_array((self.X.data, indices, self.X.indptr), shape=shape))
+
     def require_fit(self, model: Model) -> None:
         """Refuse a model that is not a point of this problem."""
         if model.weights.shape != (self.outputs, self.features) or model.bias.shape != (self.outputs,):
@@ -128,7 +143,7 @@ class Problem:
             X.sum_duplicates()
         if not np.isfinite(X.data if is_sparse else X).all():
             raise InputError("the data hold NaN or an infinity")
-        return X
+        return _read_only(X)
 
     def _checked_labels(self) -> Integers:
         labels = np.asarray(self.labels)
@@ -137,7 +152,7 @@ class Problem:
         if not np.isin(labels, (-1, 1) if self.binary else np.arange(self.classes)).all():
             expected = "−1 or 1" if self.binary else f"from 0 to {self.classes - 1}"
             raise InputError(f"the labels of the {self.loss} loss must be {expected}")
-        return labels.astype(np.intp)
+        return np.asarray(_read_only(labels.astype(np.intp)))
 
     def _checked_factor(self, factor: Floats) -> Floats:
         factor = np.asarray(factor, dtype=np.float64)
@@ -145,7 +160,17 @@ class Problem:
             raise InputError(f"there are {self.samples} samples, but weights of shape {factor.shape}")
         if not (np.isfinite(factor) & (factor >= 0)).all():
             raise InputError("sample and class weights must be finite and not negative")
-        return factor
+        return np.asarray(_read_only(factor))
+
+
+def _read_only(X: Matrix) -> Matrix:
+    """A view, so that a slip in the search cannot change the problem that the checker sees."""
+    if sparse.issparse(X):
+        X.data, X.indices, X.indptr = (_read_only(each) for each in (X.data, X.indices, X.indptr))
+        return X
+    view = X.view()
+    view.flags.writeable = False
+    return view
 
 
 def _require_at_most(what: str, count: int, limit: int) -> None:
