@@ -41,6 +41,12 @@ class Child:
         self._reader = threading.Thread(target=self._keep_tail, args=(drain,), daemon=True)
         self._reader.start()
 
+    @property
+    def pipes(self) -> tuple[int, int]:
+        """To and from a child that was given pipes for its input and output."""
+        assert self.process.stdin and self.process.stdout
+        return self.process.stdin.fileno(), self.process.stdout.fileno()
+
     def _keep_tail(self, drain: int) -> None:
         while chunk := os.read(drain, 1 << 16):
             self._tail = (self._tail + chunk)[-1000:]
@@ -73,6 +79,8 @@ class Child:
         finally:
             self._signal(signal.SIGKILL)
             self.process.wait()
+            for stream in filter(None, (self.process.stdin, self.process.stdout)):
+                stream.close()
 
     def _signal(self, number: int) -> None:
         with suppress(ProcessLookupError, PermissionError):

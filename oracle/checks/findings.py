@@ -35,3 +35,5 @@ class Kind(NamedTuple):
     """The results that `run` may give, in order. Raises InputError for options that it cannot serve."""
     run: Callable[[Target, Deadline], Findings]
     """Gives `unknown` for what is unfinished at the deadline; InputError if no call to the target works."""
+    applicable: Callable[[Target, Deadline], Sequence[str]] | None = None
+    """The results that `run` will give, if that depends on what the target returns."""

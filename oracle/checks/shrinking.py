@@ -19,10 +19,15 @@ class Domain(NamedTuple):
     max_score: float
 
 
+def _digits(value: float) -> int:
+    """Significant ones; 1 and 2 are plainer than 0.5 all the same."""
+    return len(repr(abs(value)).partition("e")[0].replace(".", "").strip("0")) + (not value.is_integer())
+
+
 def complexity(values: Array) -> tuple[float, float, float]:
     """Fewer nonzero entries, then shorter ones, then smaller ones."""
     nonzero = values[values != 0]
-    digits = sum(len(repr(abs(value))) for value in nonzero[:200].tolist())
+    digits = sum(map(_digits, nonzero[:200].tolist()))
     return len(nonzero), digits, float(np.log1p(abs(nonzero)).sum() + (nonzero < 0).sum() / 8)
 
 
@@ -42,22 +47,29 @@ def without_blocks(length: int) -> Iterator[Array]:
     return (np.delete(np.arange(length), block) for block in _blocks(length))
 
 
+def _to_digits(values: Array, digits: int) -> Array:
+    return np.array([float(f"{value:.{digits}g}") for value in values.ravel().tolist()]).reshape(values.shape)
+
+
 def _plainer(values: Array) -> Iterator[Array]:
     yield np.zeros_like(values)
     yield np.sign(values)
     yield np.rint(values)
     yield to_bits(values, 0)
-    for power in (2.0**-256, 2.0**-32, 2.0**-4, 0.5):
-        yield values * power
-    for digits in (1, 2, 3, 5, 8, 12):
-        yield np.array([float(f"{value:.{digits}g}") for value in values.ravel()]).reshape(values.shape)
+    for factor in (1e-100, 1e-30, 1e-10, 1e-3, 0.1, 0.5):
+        yield _to_digits(values * factor, 1)
+        yield _to_digits(values * factor, 3)
+    for digits in (1, 2, 3, 4, 5, 6, 8, 10, 12):
+        yield _to_digits(values, digits)
         yield to_bits(values, 3 * digits)
-    yield np.array([float(f"{value / 10:.1g}") for value in values.ravel()]).reshape(values.shape)
+        # Just beside a kink, but as far from it as the fault allows.
+        anchor = np.rint(2 * values) / 2
+        yield np.round(anchor + np.sign(values - anchor) * 10.0**-digits, digits)
 
 
 def simpler_values(values: Array) -> Iterator[Array]:
     """Copies with plainer numbers: everywhere, then in blocks, then one entry at a time."""
-    if values.size <= 4096:
+    if values.size <= 512:
         yield from _plainer(values)
     flat = values.ravel()
     if flat.size > _ENTRIES:

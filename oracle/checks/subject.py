@@ -10,6 +10,9 @@ from ..options import Options
 from ..targets.interface import Reply, Request, Target, TargetCrashed, TargetFailed
 from .shrinking import Domain
 
+MAX_CRASHES = 25
+"""Each crash costs a new process, so a run stops provoking them after this many."""
+
 
 class Case(Protocol):
     """One input."""
@@ -81,6 +84,10 @@ class Subject:
         self.crashes = 0
         self._case: Case | None = None
         self._replies: dict[bool, Reply | CallFault] = {}
+
+    @property
+    def keeps_crashing(self) -> bool:
+        return self.crashes >= MAX_CRASHES
 
     def turn_to(self, case: Case) -> None:
         """Forget the last input's replies, and keep this one's."""

@@ -2,24 +2,22 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from csproof.deadline import OutOfTime, progress
-from csproof.errors import InputError
 from csproof.results import Record, Result, Verdict
 
-from ..targets.convention import describe_call
-from ..targets.interface import Reply, Unsupported
+from ..targets.interface import Unsupported
+from .probing import Probe
 from .shrinking import Domain
 from .subject import CallFault, Case, Fault, Inapplicable, ShapeFault, Subject
 
 C = TypeVar("C", bound=Case)
 
-SHRINK_CALLS = 500
-MAX_CRASHES = 12
-"""Each crash costs a new process, so a run stops provoking them after this many."""
+SHRINK_CALLS = 1500
 
 
 @dataclass(frozen=True)
@@ -65,25 +63,6 @@ class _Tally:
         return ", ".join(parts) + f"; {self.skipped} more had no usable answer" * bool(self.skipped)
 
 
-def first_reply(subject: Subject, cases: Iterable[C], advise: Callable[[], str] = str) -> tuple[C, Reply]:
-    """The first input that the target answers. With none, it is the calling convention that is wrong."""
-    failures: list[CallFault] = []
-    for case in cases:
-        try:
-            return case, subject.reply(case)
-        except CallFault as fault:
-            failures.append(fault)
-        if subject.crashes >= MAX_CRASHES:
-            break
-    if not failures:
-        raise InputError("no input fits this float type and domain without overflow")
-    example = failures[0]
-    raise InputError(
-        f"the target cannot be called on any of {len(failures)} inputs as "
-        f"{describe_call(example.requests[0], subject.options)}: it {example.actual}{advise()}"
-    )
-
-
 class Sweep(Generic[C]):
     """The first check answers for calls that fail, and the one named "shape" for wrong shapes."""
 
@@ -91,27 +70,32 @@ class Sweep(Generic[C]):
         self._subject, self._checks, self._domain = subject, checks, domain
         self._tallies = {check.name: _Tally() for check in checks}
 
-    def give_up(self, reason: str, *names: str) -> None:
+    def _give_up(self, reason: str, *names: str) -> None:
         """The named checks, or else all, are unknown unless they are refuted already."""
         for name in names or self._tallies:
             if self._tallies[name].open:
                 self._tallies[name].unfinished = reason
 
-    def run(self, cases: Iterable[C], extent: Callable[[C], dict[str, float]]) -> None:
+    def run(self, probe: Probe, cases: Iterable[C], extent: Callable[[C], dict[str, float]]) -> None:
         """`extent` gives the sizes of an input, for the scope."""
+        if probe.no_autodiff:
+            self._give_up(probe.no_autodiff, "subgradient")
+        if probe.unfinished:
+            self._give_up(probe.unfinished)
+            return
         case = None
         try:
             for count, case in enumerate(cases):
                 if count % 20 == 0:
                     progress(f"testing in {case.dtype}: input {count}")
                 self._visit(case, extent(case), count)
-                if self._subject.crashes >= MAX_CRASHES:
-                    self.give_up(f"stopped after the target crashed {self._subject.crashes} times")
+                if self._subject.keeps_crashing:
+                    self._give_up(f"stopped after the target crashed {self._subject.crashes} times")
                 if not any(tally.open for tally in self._tallies.values()):
                     return
         except OutOfTime as error:
             sizes = ", ".join(f"{name} = {value:g}" for name, value in extent(case).items()) if case else ""
-            self.give_up(f"{error}" + f"; the last input had {sizes}" * bool(sizes))
+            self._give_up(f"{error}" + f"; the last input had {sizes}" * bool(sizes))
 
     def _visit(self, case: C, extent: dict[str, float], count: int) -> None:
         self._subject.turn_to(case)
@@ -170,24 +154,26 @@ class Sweep(Generic[C]):
         if self._fails_alike(check, case, fault) is None:
             tally.notes = ("a replay gave another answer: the target keeps state or is random",)
             return
-        calls, improved = 0, True
-        while improved:
-            improved, complexity = False, case.complexity()
-            for candidate in case.smaller(self._domain):
-                if (
-                    candidate.size > max(case.size, self._domain.max_score)
-                    or candidate.complexity() >= complexity
-                ):
+        # After a success the search goes on from the same place, and starts over only at the end.
+        calls = start = 0
+        while calls < SHRINK_CALLS and not self._subject.keeps_crashing:
+            complexity, largest = case.complexity(), max(case.size, self._domain.max_score)
+            for place, candidate in islice(enumerate(case.smaller(self._domain)), start, None):
+                if not candidate.size <= largest or candidate.complexity() >= complexity:
                     continue
                 calls += 1
-                if calls > SHRINK_CALLS or self._subject.crashes >= MAX_CRASHES:
-                    return
                 if smaller := self._fails_alike(check, candidate, fault):
-                    case, tally.fault, improved = candidate, smaller, True
+                    case, tally.fault, start = candidate, smaller, place or 1
                     break
+                if self._subject.keeps_crashing:
+                    return
+            else:
+                if not start:
+                    return
+                start = 0
 
-    def refuted(self, name: str) -> bool:
-        return name in self._tallies and self._tallies[name].fault is not None
+    def fault(self, name: str) -> Fault | None:
+        return self._tallies[name].fault if name in self._tallies else None
 
     def results(self, claim: str) -> list[Result]:
         """`claim` opens each scope: what the target was held to."""
@@ -203,7 +189,7 @@ class Sweep(Generic[C]):
         }
         if fault := tally.fault:
             code = self._subject.target.snippet(*fault.requests)
-            if check.name == "inputs_unchanged" and self._subject.target.shares_memory:
+            if check.name == "inputs_unchanged":
                 code += f"\nprint({', '.join(fault.actual)})  # changed by the call"
             return Result(
                 verdict=Verdict.REFUTED, reason=fault.reason, witness=fault.witness, reproduce=code, **common

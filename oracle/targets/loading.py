@@ -1,5 +1,6 @@
 """Finds the object that `package.module:name` or `path/file.py:name` stands for."""
 
+import os
 import sys
 from functools import reduce
 from importlib import import_module
@@ -39,15 +40,21 @@ def address_of(target: object) -> Address | None:
     return Address(str(home), name) if module and getattr(module, name, None) is target else None
 
 
+def import_route(path: Path) -> tuple[Path, str]:
+    """The folder to put on sys.path, and the name under which the file is then imported."""
+    parts, root = [] if path.stem == "__init__" else [path.stem], path.parent
+    while (root / "__init__.py").is_file() and root.resolve().name.isidentifier():
+        parts, root = [root.resolve().name, *parts], Path(os.path.normpath(root / ".."))
+    return root, ".".join(parts)
+
+
 def _import_file(path: Path) -> ModuleType:
     path = path.resolve()
-    parts, root = [] if path.stem == "__init__" else [path.stem], path.parent
-    while (root / "__init__.py").is_file():
-        parts, root = [root.name, *parts], root.parent
-    sys.path.insert(0, str(root))  # As for a script, so that the file finds its neighbours.
-    if root != path.parent and parts[0] not in sys.modules and all(map(str.isidentifier, parts)):
-        sys.path.append(str(path.parent))
-        return import_module(".".join(parts))  # In a package, its relative imports must work.
+    root, dotted = import_route(path)
+    sys.path.insert(0, str(path.parent))  # As for a script, so that the file finds its neighbours.
+    if root != path.parent and path.stem.isidentifier() and dotted.partition(".")[0] not in sys.modules:
+        sys.path.insert(0, str(root))
+        return import_module(dotted)  # In a package, its relative imports must work.
     name = path.stem if path.stem not in sys.modules else f"csproof_target_{path.stem}"
     spec = spec_from_file_location(name, path)
     if spec is None or spec.loader is None:

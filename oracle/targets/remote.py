@@ -45,10 +45,10 @@ def _answer(request: Request, options: Options | None) -> Reply:
 
 
 class RemoteTarget(Target):
-    def __init__(self, address: Address, given: Mapping[str, Any], folder: Path | None) -> None:
-        """Starts the worker, which imports NumPy while the caller does other work. Then call `open`."""
-        self._address, self._given, self._folder = address, given, folder
-        self._worker = Worker(folder, preload=__name__)
+    def __init__(
+        self, worker: Worker, address: Address, given: Mapping[str, Any], folder: Path | None
+    ) -> None:
+        self._worker, self._address, self._given, self._folder = worker, address, given, folder
 
     def open(self, deadline: Deadline) -> None:
         try:

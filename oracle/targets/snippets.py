@@ -11,7 +11,7 @@ import numpy as np
 from ..options import Options
 from .convention import DIFFERENTIATED, arguments_for
 from .interface import Array, Request
-from .loading import Address
+from .loading import Address, import_route
 from .presets import PRESETS, Preset
 
 _IMPORTS = {"numpy": "import numpy as np", "torch": "import torch", "jax": "import jax, jax.numpy as jnp"}
@@ -51,19 +51,28 @@ def _preamble(recipe: Recipe, request: Request) -> Iterator[str]:
         yield 'jax.config.update("jax_enable_x64", True)'
     if address is None:
         yield f"f = {recipe.name}"
-    elif address.is_file:
-        first, dot, rest = address.name.partition(".")
-        yield f"import runpy, sys; sys.path.insert(0, {str(Path(address.home).parent)!r})"
-        yield f"f = runpy.run_path({address.home!r})[{first!r}]{dot}{rest}"
-    elif "." in address.name:
-        yield f"import {address.home}; f = {address.home}.{address.name}"
     else:
-        yield f"from {address.home} import {address.name} as f"
+        yield from _import(address)
     if recipe.constructed:
         yield f"f = f({', '.join(_keywords(recipe.options.param))})"
     if preset and preset.adapter:
         yield "from typing import Any"
         yield inspect.getsource(preset.adapter).rstrip()
+
+
+def _import(address: Address) -> Iterator[str]:
+    module = address.home
+    if address.is_file:
+        root, module = import_route(Path(address.home))
+        if not all(map(str.isidentifier, module.split("."))):
+            first, dot, rest = address.name.partition(".")
+            yield f"import runpy; f = runpy.run_path({address.home!r})[{first!r}]{dot}{rest}"
+            return
+        yield f"import sys; sys.path.insert(0, {str(root)!r})"
+    if "." in address.name:
+        yield f"import {module}; f = {module}.{address.name}"
+    else:
+        yield f"from {module} import {address.name} as f"
 
 
 def _array(values: Array, dtype: str, options: Options) -> str:

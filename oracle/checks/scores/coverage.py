@@ -20,6 +20,8 @@ FEATURES = {
     "many_classes": "more than 256 classes",
     "single_label": "a batch with a single label",
     "absent_class": "a class that is absent from the labels",
+    "all_positive_labels": "a batch whose labels are all +1",
+    "tied_rivals": "best rivals that tie",
     "tie_of_two": "two best rivals that tie",
     "tie_of_many": "three or more best rivals that tie",
     "tie_with_label": "a best rival that ties with the true label",
@@ -48,6 +50,7 @@ def features(batch: Batch, margin: float) -> Features:
     }
     if batch.binary:
         lead = batch.scores * batch.labels
+        found["all_positive_labels"] = labels == {1}
     else:
         own = batch.labels[:, None] == np.arange(batch.classes)
         rivals = np.where(own, -np.inf, batch.scores)
@@ -58,6 +61,7 @@ def features(batch: Batch, margin: float) -> Features:
             "two_classes": batch.classes == 2,
             "many_classes": batch.classes > 256,
             "absent_class": len(labels) < batch.classes,
+            "tied_rivals": max(ties) > 1,
             "tie_of_two": 2 in ties,
             "tie_of_many": max(ties) > 2,
             "tie_with_label": not lead.all(),
@@ -71,9 +75,9 @@ def features(batch: Batch, margin: float) -> Features:
 
 
 class Coverage:
-    def __init__(self, margin: float, array: str) -> None:
+    def __init__(self, margin: float, *, strides: bool) -> None:
         self._margin = margin
-        self._ignored = {"strided", "fortran"} if array == "jax" else set()
+        self._ignored = set() if strides else {"strided", "fortran"}
         self._counts: Counter[str] = Counter()
 
     def add(self, batch: Batch) -> None:

@@ -18,7 +18,7 @@ MAX_ENTRIES = 300_000
 LAYOUTS = ("c", "c", "fortran", "strided")
 
 # As (n, K). Sizes just past a power of two find narrow index types and lost remainders of chunks.
-_SMALL = [(1, 2), (1, 3), (2, 2), (2, 3), (3, 2), (3, 3), (1, 4), (4, 4), (7, 4), (1, 5), (5, 5), (6, 10)]
+SMALL = [(1, 2), (1, 3), (2, 2), (2, 3), (3, 2), (3, 3), (1, 4), (4, 4), (7, 4), (1, 5), (5, 5), (6, 10)]
 _MEDIUM = [(8, 3), (4, 6), (33, 7), (64, 17), (16, 16), (1, 100), (129, 8), (9, 130), (6, 300)]
 _LARGE = [(5, 1024), (260, 260), (1025, 5), (4099, 3)]
 _LATTICE_ROWS = 257
@@ -48,7 +48,8 @@ class Aim:
 
     def places(self, count: int) -> Array:
         """Labels, with the first and the last more likely than the rest."""
-        places: Array = self.rng.integers(-self.classes // 4, self.classes * 5 // 4, size=count)
+        edge = self.classes // 4
+        places: Array = self.rng.integers(-edge, self.classes + edge, size=count)
         return np.minimum(np.maximum(places, 0), self.classes - 1)
 
 
@@ -134,9 +135,9 @@ def _labels(aim: Aim) -> Array:
     pattern = aim.rng.integers(6)
     if pattern == 0:
         return np.repeat(aim.places(1), aim.n)
-    if pattern == 1:  # The highest classes are absent.
+    if pattern == 1 and not aim.binary:  # The highest classes are absent.
         return aim.rng.integers((aim.classes + 1) // 2, size=aim.n)
-    return np.arange(aim.n) % aim.classes if pattern == 2 else aim.places(aim.n)
+    return (np.arange(aim.n) + aim.places(1)) % aim.classes if pattern == 2 else aim.places(aim.n)
 
 
 def _finish(aim: Aim, scores: Array, labels: Array) -> Batch:
@@ -195,7 +196,7 @@ class Plan:
         return [aim for shape in shapes if (aim := self.aim(*shape))]
 
     def small(self, rounds: int = 1) -> Iterator[Batch]:
-        for turn, aim, family in product(range(rounds), self.aims(_SMALL), FAMILIES):
+        for turn, aim, family in product(range(rounds), self.aims(SMALL), FAMILIES):
             yield aimed_batch(aim, family, self._move() if turn else "none")
 
     def rest(self) -> Iterator[Batch]:

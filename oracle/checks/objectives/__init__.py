@@ -1,0 +1,1 @@
+"""Checks of a regularised objective: its value and its gradient in the weights."""

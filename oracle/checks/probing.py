@@ -1,0 +1,83 @@
+"""First contact with a target: whether it can be called at all, and in what form it answers."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from itertools import islice
+
+from csproof.deadline import OutOfTime
+from csproof.errors import InputError
+
+from ..floats import coarsest
+from ..targets.convention import describe_call
+from ..targets.interface import Reply
+from .subject import CallFault, Case, Subject
+
+_GENERAL_ADVICE = "See `csproof check --help` for the flags of other conventions"
+
+
+@dataclass
+class Probe:
+    gradient: bool
+    """Whether there is a gradient to judge."""
+    returned: dict[str, str] = field(default_factory=dict)
+    """For each float type given, the one that comes back. Inputs must fit both."""
+    several_outputs: bool = False
+    no_autodiff: str = ""
+    """Why autodiff fails on every plain input, if it does. A metric need not be differentiable."""
+    unfinished: str = ""
+
+    @property
+    def coarsest(self) -> str:
+        return coarsest(["float64", *self.returned.values()])
+
+
+def _first_reply(
+    subject: Subject, cases: Iterable[Case], *, differentiate: bool = False
+) -> Reply | list[CallFault]:
+    failures: list[CallFault] = []
+    for case in cases:
+        try:
+            return subject.reply(case, differentiate=differentiate)
+        except CallFault as fault:
+            failures.append(fault)
+        if subject.keeps_crashing:
+            break
+    return failures
+
+
+def _uncallable(subject: Subject, failures: list[CallFault], advise: Callable[[], str]) -> InputError:
+    if not failures:
+        return InputError("no input fits this float type and this domain without overflow")
+    example = failures[len(failures) // 2]
+    advice = "" if subject.keeps_crashing else advise()
+    return InputError(
+        f"the target cannot be called on any of {len(failures)} inputs as "
+        f"{describe_call(example.requests[0], subject.options)}: it {example.actual.rstrip('.')}. "
+        f"{advice or _GENERAL_ADVICE}"
+    )
+
+
+def probe(subject: Subject, cases: Callable[[str], Iterable[Case]], advise: Callable[[], str] = str) -> Probe:
+    """`cases` gives plain inputs in a float type. If none is answered, the calling convention is wrong."""
+    options = subject.options
+    autodiff = options.array != "numpy" and options.kind in ("loss", "objective")
+    found = Probe(gradient=autodiff or options.kind == "subgradient")
+    try:
+        replies = {dtype: _first_reply(subject, cases(dtype)) for dtype in options.dtype}
+        answered = {dtype: reply for dtype, reply in replies.items() if isinstance(reply, Reply)}
+        if not answered:
+            raise _uncallable(subject, list(replies[options.dtype[0]]), advise)  # type: ignore[arg-type]
+        # If it works in one type, failing in another is a refutation, which the sweep will find.
+        found.returned = {dtype: dtype for dtype in options.dtype}
+        for dtype, reply in answered.items():
+            found.returned[dtype] = coarsest(output.dtype for output in reply.outputs)
+            found.several_outputs |= len(reply.outputs) > 1
+        found.gradient |= found.several_outputs
+        if autodiff and not found.several_outputs:
+            plain = islice(cases(next(iter(answered))), 0, None, 4)
+            failures = _first_reply(subject, plain, differentiate=True)
+            if not isinstance(failures, Reply):
+                found.no_autodiff = f"autodiff cannot follow the target, which {failures[0].actual}"
+    except OutOfTime as error:
+        found.unfinished = f"{error}, before any test"
+    return found

@@ -1,0 +1,250 @@
+"""After a refutation: what the target does compute, confirmed on inputs that have not been used yet."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import chain, product
+
+import numpy as np
+
+from csproof.arithmetic import Arithmetic, Term
+from csproof.deadline import Deadline, progress
+from csproof.losses import BUILT_IN, CRAMMER_SINGER, Loss
+from csproof.subdifferential import subdifferential
+
+from ...floats import rounded
+from ...options import Options, Scale
+from ...targets.interface import Array, Target, Unsupported
+from ..conventions import describe, flags_between, other_conventions
+from ..findings import Diagnosis
+from ..subject import MAX_CRASHES, Fault, Subject
+from . import judge
+from .batch import Batch
+from .coverage import FEATURES, features
+from .inputs import Plan, aimed_batch, class_range
+from .rule import Rule
+
+
+def _floored(a: Arithmetic, s: Sequence[Term], y: int, margin: Term) -> Term:
+    return CRAMMER_SINGER.definition(a, [*s, a.number(0)], y, margin)
+
+
+def _softmax(scores: Array) -> Array:
+    weights = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+
+
+def _softmax_unless_probabilities(scores: Array) -> Array:
+    return scores if scores.min() >= 0 and scores.max() <= 1 else _softmax(scores)
+
+
+@dataclass(frozen=True)
+class Guess:
+    options: Options
+    twist: str = ""
+    """In words, how it differs from anything that flags can describe."""
+    loss: Loss | None = None
+    prepare: Callable[[Array], Array] | None = None
+
+    @property
+    def rule(self) -> Rule:
+        rule = Rule.of(self.options)
+        return replace(rule, loss=self.loss) if self.loss else rule
+
+
+class Examiner:
+    def __init__(self, target: Target, deadline: Deadline, *, returned: str, gradient: bool) -> None:
+        """`gradient` puts the gradient in question in place of the value."""
+        self._target, self._deadline, self._options = target, deadline, target.options
+        self._returned, self._gradient, self._crashes = returned, gradient, 0
+
+    def _plan(self, guess: Guess, purpose: int) -> Plan:
+        options = guess.options
+        return Plan(
+            Rule.of(options), options, options.dtype[0], self._returned, (options.seed, 100 + purpose)
+        )
+
+    def _read(self, options: Options, batch: Batch, gradient: bool) -> judge.Answer:
+        if self._crashes >= MAX_CRASHES:
+            raise Unsupported("the target keeps crashing")
+        subject = Subject(self._target, self._deadline, options)
+        subject.turn_to(batch)
+        try:
+            gradient |= options.kind == "subgradient"
+            return (judge.read_gradient if gradient else judge.read_values)(subject, batch)
+        finally:
+            self._crashes += subject.crashes
+
+    def _holds(self, guess: Guess, batch: Batch, gradient: bool) -> bool:
+        try:
+            answer = self._read(guess.options, batch, gradient)
+            if guess.prepare:
+                batch = replace(batch, scores=guess.prepare(batch.scores))
+            gradient |= guess.options.kind == "subgradient"
+            (judge.judge_gradient if gradient else judge.judge_values)(guess.rule, batch, answer)
+        except Fault:
+            return False
+        return True
+
+    def confirms(self, guess: Guess, witness: Batch | None = None, *, gradient: bool = False) -> int:
+        """On how many fresh inputs the guess holds: on all, and on the witness, or else 0."""
+        gradient = (gradient or self._gradient) and guess.options.kind == self._options.kind
+        witnesses = [witness] if witness and witness.binary == guess.options.binary else []
+        count = 0
+        for batch in chain(witnesses, self._plan(guess, 0).small(rounds=2)):
+            if not self._holds(guess, batch, gradient):
+                return 0
+            count += 1
+        return count - len(witnesses)
+
+    def _margins(self) -> list[Fraction]:
+        """Candidates, from the lead of the true score at which the target's answer turns 0."""
+        options, classes = self._options, class_range(Rule.of(self._options), self._options)[0]
+        lenient = replace(options, reduction=None)
+        low, high = 0.0, min(128.0, options.max_score or 128.0)
+        with suppress(Fault):
+            for _ in range(30):
+                lead = (low + high) / 2
+                row = rounded(
+                    np.array([lead] if options.binary else [[lead] + [-lead] * (classes - 1)]),
+                    options.dtype[0],
+                )
+                answer = self._read(
+                    lenient, Batch(row, np.array([int(options.binary)]), options.dtype[0]), self._gradient
+                )
+                low, high = (lead, high) if abs(answer.numbers).max() > 1e-6 * lead else (low, lead)
+        found = [
+            Fraction(factor * high).limit_denominator(bottom) for bottom in (10, 1000) for factor in (1, 2)
+        ]
+        return list(dict.fromkeys([options.margin, Fraction(1), *found]))
+
+    def _scales(self, guess: Guess) -> list[Scale]:
+        """Candidates, from how much larger the answer is than the guess on one batch."""
+        aim = self._plan(guess, 1).aim(7, 4)
+        if aim is None or guess.rule.is_formula:
+            return []
+        batch = aimed_batch(aim, "gaussian")
+        batch = batch.with_scores(
+            np.clip(batch.scores / batch.size * 0.4 * aim.margin, -aim.limit, aim.limit)
+        )
+        try:
+            answer, rule = self._read(guess.options, batch, self._gradient), guess.rule
+        except Fault:
+            return []
+        if self._gradient or guess.options.kind == "subgradient":
+            box = subdifferential(rule.loss, batch.rows, batch.labels, float(rule.margin))
+            reference = box.upper * float(judge.gradient_weight(rule, batch, answer.reduction))
+        else:
+            reference = judge.reduced(rule.approximate(batch), answer.reduction)
+        ratio = abs(answer.numbers).sum() / abs(reference).sum()
+        if not 1e-5 < ratio < 1e5:
+            return []
+        divisors = {"": 1} if batch.binary else {"K": batch.classes, "(K-1)": batch.classes - 1, "": 1}
+        factors = {per: Fraction(ratio * divisor).limit_denominator(100) for per, divisor in divisors.items()}
+        return [Scale(factor, per) for per, factor in factors.items() if factor]
+
+    def guesses(self) -> Iterator[Guess]:
+        """The simplest explanations first."""
+        options = self._options
+        names = [options.loss, *(name for name, loss in BUILT_IN.items() if loss.binary == options.binary)]
+        reductions = [options.reduction, *(() if options.per_sample else ("sum", "mean", "none"))]
+        plain = [
+            Guess(replace(options, loss=name, margin=margin, reduction=reduction, scale=Scale()))
+            for margin, name, reduction in product(
+                self._margins(), dict.fromkeys(names), dict.fromkeys(reductions)
+            )
+        ]
+        yield from plain
+        yield from map(Guess, other_conventions(options))
+        for guess in plain:
+            yield from (Guess(replace(guess.options, scale=scale)) for scale in self._scales(guess))
+        if options.binary or self._gradient or options.kind != "loss":
+            return
+        for guess in plain:
+            if guess.options.loss == CRAMMER_SINGER.name:
+                floored = replace(CRAMMER_SINGER, definition=_floored)
+                yield replace(guess, twist="with the best rival floored at 0", loss=floored)
+            yield replace(guess, twist="after a softmax", prepare=_softmax)
+            twist = "after a softmax, which it applies to the whole batch if any score is outside [0, 1]"
+            yield replace(guess, twist=twist, prepare=_softmax_unless_probabilities)
+
+    def narrower_type(self, witness: Batch) -> Diagnosis | None:
+        """Code that works in float32, and hands the result back as float64."""
+        guess = Guess(replace(self._options, dtype=("float32",)))
+        aim = self._plan(Guess(self._options), 2).aim(7, 4)
+        if witness.dtype != "float64" or self._gradient or self._options.kind != "loss" or aim is None:
+            return None
+        with suppress(Fault):
+            answers = [
+                self._read(self._options, aimed_batch(aim, "gaussian"), False).numbers for _ in range(4)
+            ]
+            if all((rounded(each, "float32") == each).all() for each in answers) and (
+                count := self.confirms(guess)
+            ):
+                summary = f"It computes {describe(guess.options)}, but in float32 (confirmed on {count} fresh inputs)."
+                return Diagnosis(summary, self._options.loss, ("--dtype float32",))
+        return None
+
+    def exception(self, witness: Batch) -> Diagnosis | None:
+        """A feature of the witness without which the target is right on all fresh inputs."""
+        guess, margin = Guess(self._options), float(self._options.margin) or 1.0
+        plan, candidates = self._plan(guess, 3), set(features(witness, margin))
+        trials: list[tuple[frozenset[str], bool]] = []
+        for batch in chain(plan.small(rounds=2), plan.rest()):
+            trials.append((features(batch, margin), self._holds(guess, batch, self._gradient)))
+            candidates &= candidates if trials[-1][1] else trials[-1][0]
+            if not candidates:
+                return None
+        failed = sum(not right for _, right in trials)
+        having, name = min((sum(name in found for found, _ in trials), name) for name in candidates)
+        if failed < having / 5 or having > 0.8 * len(trials) or not failed:
+            return None
+        return Diagnosis(
+            f"It goes wrong with {FEATURES[name]}: it failed on {failed} of {having} fresh inputs like that, "
+            f"and agreed with {describe(self._options)} on the other {len(trials) - having}."
+        )
+
+
+def _first_confirmed(
+    examiner: Examiner, guesses: Iterable[Guess], witness: Batch | None
+) -> tuple[Guess, int] | None:
+    with np.errstate(all="ignore"):
+        return next(
+            ((guess, count) for guess in guesses if (count := examiner.confirms(guess, witness))), None
+        )
+
+
+def fitting_convention(target: Target, deadline: Deadline) -> tuple[str, ...]:
+    """For a target that cannot be called at all: the flags under which it computes the loss, if any."""
+    examiner = Examiner(target, deadline, returned="float32", gradient=False)
+    found = _first_confirmed(examiner, map(Guess, other_conventions(target.options)), None)
+    return flags_between(target.options, found[0].options) if found else ()
+
+
+def diagnose(
+    target: Target, deadline: Deadline, witness: Batch, *, returned: str, wrong: dict[str, bool]
+) -> Diagnosis | None:
+    """`wrong` says, for "value" and "subgradient" where they were judged, whether they were refuted."""
+    progress("finding out what the target does compute")
+    options = target.options
+    gradient_only = options.kind == "loss" and not wrong["value"] and wrong.get("subgradient", False)
+    examiner = Examiner(target, deadline, returned=returned, gradient=gradient_only)
+    found = _first_confirmed(examiner, examiner.guesses(), witness)
+    if found is None:
+        with np.errstate(all="ignore"):
+            return examiner.narrower_type(witness) or examiner.exception(witness)
+    guess, count = found
+    what = f"{describe(guess.options, against=options)} {guess.twist}".rstrip()
+    if gradient_only:  # No flag fits a value and a gradient that disagree.
+        return Diagnosis(
+            f"Its value is right, but its gradient is that of {what} (confirmed on {count} fresh inputs)."
+        )
+    summary = f"It computes {'a subgradient of ' * (guess.options.kind == 'subgradient')}{what}"
+    if options.kind == "loss" and wrong.get("subgradient") and not guess.twist:
+        valid = examiner.confirms(guess, gradient=True)
+        summary += ", and its gradient is valid for that loss" * bool(valid)
+    summary += f" (confirmed on {count} fresh inputs)."
+    if guess.twist:
+        return Diagnosis(summary)
+    return Diagnosis(summary, guess.options.loss, flags_between(options, guess.options))

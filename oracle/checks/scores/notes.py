@@ -1,0 +1,55 @@
+"""Behaviour that is within the allowance, but worth knowing."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+
+import numpy as np
+
+from ...floats import FLOAT_TYPES, rounded
+from ..subject import Fault
+from . import judge
+from .batch import Batch
+from .inputs import class_range
+from .properties import ScoreSubject
+
+
+def _one_row(subject: ScoreSubject, own: float, rivals: float, dtype: str) -> Batch:
+    if subject.rule.loss.binary:
+        return Batch(rounded(np.array([own]), dtype), np.array([1]), dtype)
+    classes = class_range(subject.rule, subject.options)[0]
+    return Batch(rounded(np.array([[own] + [rivals] * (classes - 1)]), dtype), np.array([0]), dtype)
+
+
+def _loss_at(subject: ScoreSubject, batch: Batch) -> float:
+    """NaN outside the domain."""
+    with suppress(Fault):
+        if batch.size <= subject.limit(_one_row(subject, 0, 0, batch.dtype)):
+            return float(judge.read_values(subject, batch).numbers.item())
+    return float("nan")
+
+
+def value_notes(subject: ScoreSubject, dtype: str) -> Iterator[str]:
+    if subject.rule.is_formula or subject.rule.loss.binary:
+        return
+    # Adding the margin to such a score and taking both away again need not give 0.
+    for own in (0.3, 0.1, 0.7, 1 / 3, 0.45, 0.9):
+        if (loss := _loss_at(subject, _one_row(subject, own, -9, dtype))) < 0:
+            yield f"in {dtype}, rounding makes the loss negative: {loss:.1g} with a true score {own:.2g}, rivals −9"
+            break
+    if dtype != "float64" and subject.rule.loss.shift_invariant and subject.rule.margin:
+        for size in 2.0 ** np.arange(FLOAT_TYPES[dtype].bits - 2, FLOAT_TYPES[dtype].bits + 3):
+            batch = _one_row(subject, size, size, dtype)
+            if _loss_at(subject, batch) == 0 and (loss := subject.rule.exact(batch)[0]):
+                yield f"in {dtype}, the margin is lost to rounding: equal scores of {size:.0f} give 0, not {loss}"
+                break
+
+
+def kink_notes(subject: ScoreSubject, dtype: str) -> Iterator[str]:
+    """Libraries differ in which subgradient they choose, and all are right."""
+    rule = subject.rule
+    batch = _one_row(subject, float(rule.margin), 0, dtype)
+    if rule.loss.binary and rule.loss.degree == 1 and batch.size <= (subject.options.max_score or np.inf):
+        with suppress(Fault):
+            slope = judge.read_gradient(subject, batch).numbers.item()
+            yield f"at the kink it takes the slope {Fraction(slope).limit_denominator(1000)}"

@@ -1,0 +1,152 @@
+"""Puts the checks of a loss or a subgradient together: probe, sweep, notes, diagnosis."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from csproof.deadline import Deadline, OutOfTime
+from csproof.errors import InputError
+from csproof.results import Result, Verdict
+
+from ...floats import coarsest
+from ...options import Options
+from ...targets.interface import Target, Unsupported
+from ..conventions import describe
+from ..findings import Diagnosis, Findings, Kind
+from ..probing import Probe, probe
+from ..shrinking import Domain
+from ..sweep import Sweep
+from .batch import Batch
+from .coverage import Coverage
+from .inputs import FAMILIES, SMALL, Plan, aimed_batch, class_range
+from .notes import kink_notes, value_notes
+from .properties import ScoreSubject, checks_for
+from .rule import Rule
+
+_DRAWN = 40
+
+
+def _names(options: Options) -> list[str]:
+    if Rule.of(options).is_formula and "margin" in options.given:
+        raise InputError("--margin applies to built-in losses; write the margin into the formula")
+    return [check.name for check in checks_for(options, gradient=True)]
+
+
+def _validate_formula(subject: ScoreSubject, *, gradient: bool) -> None:
+    from csproof.formulas import require_convex, validate
+
+    low, high = class_range(subject.rule, subject.options)
+    for classes in range(high, low - 1, -1):
+        try:
+            validate(subject.rule.loss, classes, subject.deadline)
+            if gradient:  # Only a convex function has subgradients everywhere.
+                require_convex(subject.rule.loss, classes, subject.deadline)
+        except InputError as error:
+            raise InputError(f"{error}\nThe check covers K = {low}…{high}; --classes changes that.") from None
+
+
+def _advice(subject: ScoreSubject) -> str:
+    from .diagnosis import fitting_convention
+
+    with suppress(OutOfTime, Unsupported):
+        if flags := fitting_convention(subject.target, subject.deadline):
+            return f"It fits with {' '.join(flags)}"
+    return ""
+
+
+def _probe(subject: ScoreSubject) -> Probe:
+    def plain_batches(dtype: str) -> Iterator[Batch]:
+        plan = Plan(subject.rule, subject.options, dtype, dtype, (subject.options.seed, 0))
+        # Every shape comes early, in case the target crashes on some.
+        for family in FAMILIES:
+            yield from (aimed_batch(aim, family) for aim in plan.aims(SMALL))
+
+    if subject.rule.is_formula:
+        _validate_formula(subject, gradient=False)
+    found = probe(subject, plain_batches, lambda: _advice(subject))
+    if subject.rule.is_formula and found.gradient:
+        _validate_formula(subject, gradient=True)
+    subject.returns_pair = found.several_outputs
+    return found
+
+
+def _drawn_batches(plan: Plan) -> Iterator[Batch]:
+    from ...strategies import batches
+    from ..drawing import drawn
+
+    options, dtype = plan.options, plan.dtypes[0]
+    # For JAX these are shapes that it has compiled already.
+    n, classes = (3, 1) if options.array == "jax" else (5, 3)
+    aim = plan.aim(n, 2 + classes)
+    if aim is None or aim.classes > 16:
+        return
+    strategy = batches(
+        loss=options.loss,
+        classes=(plan.low, aim.classes),
+        max_batch=aim.n,
+        dtype=coarsest(plan.dtypes),
+        margin=options.margin,
+    )
+    for scores, labels in drawn(strategy, _DRAWN, plan.rng):
+        batch = Batch(scores, labels, dtype).with_scores(scores.astype(float))
+        if batch.size <= aim.limit:
+            yield batch
+
+
+def _batches(subject: ScoreSubject, returned: dict[str, str], coverage: Coverage) -> Iterator[Batch]:
+    for i, dtype in enumerate(returned):
+        plan = Plan(subject.rule, subject.options, dtype, returned[dtype], (subject.options.seed, 1 + i))
+        for stream in (plan.small(rounds=3), _drawn_batches(plan), plan.rest()):
+            for batch in stream:
+                yield batch
+                coverage.add(batch)
+
+
+def _extent(batch: Batch) -> dict[str, float]:
+    return ({} if batch.binary else {"K": batch.classes}) | {"n": batch.n, "|s|": batch.size}
+
+
+def _with_notes(subject: ScoreSubject, result: Result) -> Result:
+    notes: list[str] = []
+    with suppress(OutOfTime):
+        if result.verdict is Verdict.PASSED and result.name == "value":
+            notes += (note for dtype in subject.options.dtype for note in value_notes(subject, dtype))
+        if result.verdict is Verdict.PASSED and result.name == "subgradient":
+            notes += kink_notes(subject, subject.options.dtype[0])
+    return replace(result, notes=(*result.notes, *notes))
+
+
+def _diagnosis(subject: ScoreSubject, sweep: Sweep[Batch], returned: str) -> Diagnosis | None:
+    faults = {name: sweep.fault(name) for name in ("value", "subgradient", "shape")}
+    witness = next((fault.case for fault in faults.values() if fault), None)
+    if not isinstance(witness, Batch) or subject.crashes:
+        return None
+    from .diagnosis import diagnose
+
+    wrong = {"value": bool(faults["value"] or faults["shape"]), "subgradient": bool(faults["subgradient"])}
+    try:
+        return diagnose(subject.target, subject.deadline, witness, returned=returned, wrong=wrong)
+    except (OutOfTime, Unsupported):
+        return None
+
+
+def _applicable(target: Target, deadline: Deadline) -> list[str]:
+    found = _probe(ScoreSubject(target, deadline))
+    return [check.name for check in checks_for(target.options, gradient=found.gradient)]
+
+
+def _run(target: Target, deadline: Deadline) -> Findings:
+    subject, options = ScoreSubject(target, deadline), target.options
+    try:
+        found = _probe(subject)
+    except OutOfTime as error:
+        found = Probe(gradient=False, unfinished=f"{error}, while the formula was validated")
+    domain = Domain(class_range(subject.rule, options)[0], min(options.max_score or 1.0, 1.0))
+    sweep = Sweep(subject, checks_for(options, gradient=found.gradient), domain)
+    coverage = Coverage(float(options.margin) or 1.0, strides=options.array != "jax" and target.shares_memory)
+    sweep.run(found, _batches(subject, found.returned, coverage), _extent)
+    results = [_with_notes(subject, each) for each in sweep.results(describe(options).removeprefix("the "))]
+    return Findings(results, _diagnosis(subject, sweep, found.coarsest), coverage.record())
+
+
+KIND = Kind(_names, _run, _applicable)

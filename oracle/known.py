@@ -1,0 +1,39 @@
+"""Known failures: results that are expected to be refuted, and that must stay so."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+from csproof.errors import InputError, shown, unknown_name
+from csproof.results import Result, Verdict
+
+
+def read_known(known: object) -> dict[str, str]:
+    if known is None:
+        return {}
+    if not isinstance(known, Mapping) or not all(
+        isinstance(why, str) and why.strip() for why in known.values()
+    ):
+        raise InputError(f"known must map the name of each check to why it is refuted, not {shown(known)}")
+    return dict(known)
+
+
+def require_names(known: Mapping[str, str], names: Collection[str]) -> None:
+    for name in known:
+        if name not in names:
+            raise InputError(f"known: {unknown_name('check', name, names)}")
+
+
+def with_known(results: Sequence[Result], known: Mapping[str, str]) -> tuple[Result, ...]:
+    if all(result.verdict is not Verdict.UNKNOWN for result in results):  # A time-out can leave results out.
+        require_names(known, [result.name for result in results])
+    return tuple(
+        _declared(result, known[result.name]) if result.name in known else result for result in results
+    )
+
+
+def _declared(result: Result, why: str) -> Result:
+    if result.verdict in (Verdict.PASSED, Verdict.PROVED):
+        return replace(
+            result, known=why, reason="it is declared a known failure, but did not fail; remove it from known"
+        )
+    return replace(result, known=why)
