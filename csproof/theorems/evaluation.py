@@ -197,7 +197,9 @@ class Evaluator:
 def solution(formulas: Iterable[Any], deadline: Deadline) -> list[Any]:
     """One model of formulas of real arithmetic, or no model if there is none."""
     deadline.check()
-    solver = z3.Solver()
+    formulas = list(formulas)
+    quantified = z3.Probe("has-quantifiers")(z3.And(formulas))
+    solver = z3.Then("simplify", "blast-term-ite", "nlqsat").solver() if quantified else z3.Solver()
     solver.set(timeout=ceil(1000 * deadline.remaining) + 1, ctrl_c=False)
     solver.add(*formulas)
     answer = solver.check()

@@ -1,7 +1,21 @@
 """Every statement and pitfall, in an order fit for reading. An entry is found by being in one of the modules."""
 
 from ..entries import Deferred, Entry, Pitfall, Statement
-from . import cs_abstention, cs_loss, cs_minimizers, cs_risk, sums
+from . import (
+    cs_abstention,
+    cs_loss,
+    cs_minimizers,
+    cs_risk,
+    cs_subgradient,
+    hinge,
+    pitfalls,
+    sums,
+    svm_duality,
+    svm_forms,
+    svm_gradient,
+    svm_multiclass,
+    svm_subgradient,
+)
 
 CHAPTERS: dict[str, tuple[Entry, ...]] = {}
 """The entries under the title of each chapter."""
@@ -9,8 +23,11 @@ ENTRIES: dict[str, Entry] = {}
 
 for _title, _modules in {
     "Sums and distributions": [sums],
-    "The Crammer-Singer loss": [cs_loss],
+    "The Crammer-Singer loss": [cs_loss, cs_subgradient],
     "The conditional risk": [cs_risk, cs_minimizers, cs_abstention],
+    "The binary hinge": [hinge],
+    "The linear SVM": [svm_forms, svm_subgradient, svm_gradient, svm_multiclass, svm_duality],
+    "Pitfalls": [pitfalls],
 }.items():
     _values = [value for module in _modules for value in vars(module).values()]
     _flat = [each for value in _values for each in (value if isinstance(value, list) else [value])]
