@@ -1,21 +1,23 @@
 """Proofs as they are written on paper: a named step at a time, each with its reasons."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from typing import TypeAlias
 
 from ..kernel import rules
 from ..kernel.rules import Theorem
 from ..kernel.solvers import NotProved, Solvers
-from ..kernel.terms import INT, Definition, Operand, Term, require, term_of, variable
+from ..kernel.terms import BINDERS, INT, REAL, Definition, Operand, Term, require, term_of, variable
 from .entries import EACH, Citation, Statement, Step
 from .instances import Instances
-from .notation import assuming, below, implies, rewritten, variables, vector
+from .notation import assuming, below, eq, implies, rewritten, variables, vector
 from .symbols import Sum
 
 Reason: TypeAlias = Definition | Statement | Step | Citation
 """A definition to unfold, or a fact to use."""
 
 _INDICES = variables("i j k y", INT)
+_LAW = variables("factor whole first second", REAL)
 
 
 class Proof:
@@ -38,6 +40,28 @@ class Proof:
     def conclude(self, name: str, *reasons: Reason, at: Iterable[Operand] = ()) -> Step:
         """The last step, whose claim is that of the statement."""
         return self.step(name, self._claim, *reasons, at=at)
+
+    def algebra(self, name: str, claim: Term) -> Step:
+        """A claim that holds whatever real numbers its sums, entries and defined symbols are.
+
+        The solver sees only polynomials, where it has a complete method.
+        """
+        unknowns: dict[Term, Term] = {}
+
+        def rule(term: Term) -> Term | None:
+            if term.op not in ("variable", "at", "apply", "real"):
+                return None
+            return unknowns.setdefault(term, variable(f"x{len(unknowns)}", term.sort))
+
+        general = self._directly(name, rewritten(claim, rule), [])
+        theorem = rules.instantiate(general, {unknown: term for term, unknown in unknowns.items()})
+        return self._record(name, claim, "algebra", [], theorem)
+
+    def collect(self, name: str, *facts: Statement | Step) -> Step:
+        """The last step, where the claim is just these facts put together."""
+        premises = [self._cited(fact)[0] for fact in facts]
+        theorem = self._directly(name, assuming(self._given, self._claim), premises)
+        return self._record(name, self._claim, "solver", facts, theorem)
 
     def induction(
         self, name: str, n: Term, claim: Term, *reasons: Reason, at: Iterable[Operand] = ()
@@ -75,8 +99,13 @@ class Proof:
         so_far = assuming([*self._given, count <= n], with_sums(lambda terms: Sum(count, terms)))
         summands = _summands(claim, n)
         base, step = rules.induction_cases(so_far, count)
-        empty = [rules.unfold(Sum(0, terms)) for terms in summands]
-        longer = [rules.unfold(Sum(count + 1, terms)) for terms in summands]
+        empty = [rules.unfold(Sum(0, terms)) for _, terms in summands]
+        longer = [rules.unfold(Sum(count + 1, terms)) for _, terms in summands]
+        longer += [
+            self._distributed(factor, Sum(count + 1, terms), Sum(count, terms), terms[count])
+            for factor, terms in summands
+            if factor is not None
+        ]
         proved = rules.induct(
             so_far,
             count,
@@ -87,6 +116,16 @@ class Proof:
         )
         theorem = self._directly(name, assuming(self._given, claim), [rules.instantiate(proved, {count: n})])
         return self._record(name, claim, "termwise", reasons, theorem)
+
+    def _distributed(self, *values: Term) -> Theorem:
+        """Solvers are slow to multiply out by themselves. With this, the induction is linear."""
+        return rules.instantiate(self._distributive_law, dict(zip(_LAW, values, strict=True)))
+
+    @cached_property
+    def _distributive_law(self) -> Theorem:
+        factor, whole, first, second = _LAW
+        law = implies(eq(whole, first + second), eq(factor * whole, factor * first + factor * second))
+        return self._directly("Multiply out", law, [])
 
     def _solve(
         self, name: str, goal: Term, reasons: Sequence[Reason], at: Iterable[Operand], *, assume: bool = True
@@ -143,9 +182,10 @@ class Proof:
         return step
 
 
-def _summands(term: Term, n: Term) -> list[Term]:
-    """What is summed in each outermost sum of n terms."""
+def _summands(term: Term, n: Term, factor: Term | None = None) -> list[tuple[Term | None, Term]]:
+    """For each outermost sum of n terms: what multiplies it, and what is summed."""
     if term.value is Sum and term.args[0] == n:
-        return [term.args[1]]
-    inner = () if term.op in ("forall", "exists", "lambda") else term.args
-    return list(dict.fromkeys(terms for arg in inner for terms in _summands(arg, n)))
+        return [(factor, term.args[1])]
+    factor = term.args[0] if term.op == "*" and term.args[0].free else None
+    inner = () if term.op in BINDERS else term.args
+    return [found for arg in inner for found in _summands(arg, n, factor)]

@@ -187,10 +187,18 @@ def convexity(proof: Proof) -> None:
         largest_violation,
         largest_violation(s=t),
     )
+    ordered = proof.algebra(
+        "Mixing keeps inequalities",
+        implies(
+            all_of(between(0, theta, 1), at_s <= loss(K, s, y), at_t <= loss(K, t, y)),
+            mixed(at_s, at_t) <= mixed(loss(K, s, y), loss(K, t, y)),
+        ),
+    )
     each = proof.step(
         "So in between it is at most the mixture of the losses",
         implies(below(j, K), violation(between_both, y, j) <= mixed(loss(K, s, y), loss(K, t, y))),
         affine,
         bounded,
+        ordered,
     )
     proof.conclude("Take the largest violation", each(j=EACH), largest_violation(s=between_both))

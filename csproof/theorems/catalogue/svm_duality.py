@@ -71,7 +71,7 @@ _in_unit = every(K, lambda j: eq(j, y) | between(0, A[j], 1))
 def lower_bounds(proof: Proof) -> None:
     excess = h(m) - beta / 2
     line = proof.step("The hinge is at least a mixture of 0 and 1 − m", h(m) >= alpha * (1 - m), h)
-    square = proof.step("A square is not negative", excess * excess >= 0)
+    square = proof.algebra("A square is not negative", excess * excess >= 0)
     slope = proof.step("The hinge is at least 1 − m", beta * h(m) >= beta * (1 - m), h)
     curve = proof.step(
         "Add the two", squared_hinge(m) >= beta * (1 - m) - beta * beta / 4, square, slope, squared_hinge
@@ -102,7 +102,7 @@ def completed_square(proof: Proof) -> None:
     split = proof.termwise(
         "Split off the bias", i, n, eq(_pull, total(n, lambda i: f[i] * dot(d, w, X[i])) + b * Sum(n, f))
     )
-    square = proof.step("A square is not negative", (w[j] + z[j]) * (w[j] + z[j]) >= 0)
+    square = proof.algebra("A square is not negative", (w[j] + z[j]) * (w[j] + z[j]) >= 0)
     summed = proof.termwise(
         "Add the squares", j, d, HALF * dot(d, w, w) + dot(d, w, z) + HALF * dot(d, z, z) >= 0, square
     )

@@ -4,7 +4,7 @@ Row i of X is sample i, and Y[i] its label, ±1. Nothing here needs more of a bi
 """
 
 from ...kernel.terms import INT, LABELS, MATRIX, REAL, VECTOR, Term
-from ..entries import EACH, theorem
+from ..entries import EACH, Step, theorem
 from ..mutations import STRICT_ABOVE, change, operator, redefine, without
 from ..notation import HALF, all_of, define, eq, every, for_all, iff, implies, variables, vector
 from ..proofs import Proof
@@ -166,8 +166,29 @@ def scaling(proof: Proof) -> None:
         all_of(eq(2 * c * lam, 1), lam > 0, eq(c * share, C), eq(share, 2 * lam * C)),
         inverse,
     )
+
+    def scaled(kind: str, square: Term, losses: Term) -> Step:
+        whole = HALF * square + C * losses
+        same = eq(HALF * square + c * share * losses, whole)
+        multiple = eq(share * losses + lam * square, 2 * lam * whole)
+        claim = implies(eq(c * share, C), same) & implies(eq(share, 2 * lam * C), multiple)
+        return proof.algebra(f"Put them into the {kind} forms", claim)
+
+    binary, multiclass = (
+        scaled("binary", norm2(d, w), _binary),
+        scaled("multiclass", frobenius2(K, d, W), _multiclass),
+    )
     proof.conclude(
-        "Put them in", rates, sum_form, mean_form, lambda_form, cs_sum_form, cs_mean_form, cs_lambda_form
+        "These are the six forms",
+        rates,
+        binary,
+        multiclass,
+        sum_form,
+        mean_form,
+        lambda_form,
+        cs_sum_form,
+        cs_mean_form,
+        cs_lambda_form,
     )
 
 

@@ -70,8 +70,12 @@ _positive, _nearby = every(n, lambda i: f[i] > 0), near(v, w, radius(n, d, X, f)
 def small_change(proof: Proof) -> None:
     size, moved = total(d, lambda j: absolute(X[i][j])), dot(d, v, X[i]) - dot(d, w, X[i])
     allowed, reach = radius(n, d, X, f), f[i] / larger(1, norm1(d, X[i]))
+    part, most = v[j] * X[i][j] - w[j] * X[i][j], r * absolute(X[i][j])
+    feature = proof.algebra(
+        "Bound one feature's part", implies(absolute(v[j] - w[j]) <= r, (part <= most) & (-part <= most))
+    )
     bounded = proof.termwise(
-        "Bound each feature's part", j, d, implies(near(v, w, r), (moved <= r * size) & (-moved <= r * size))
+        "Add the features", j, d, implies(near(v, w, r), (moved <= r * size) & (-moved <= r * size)), feature
     )
     each = proof.step(
         "Each sample allows a positive radius",

@@ -265,4 +265,4 @@ _SHARED = [*SIZES, lam >= 0]
     mutants=[without(slopes_valid), without(_valid), without(lam >= 0), without(_close)],
 )
 def subgradient(proof: Proof) -> None:
-    proof.conclude("Collect the four results", *_PARTS)
+    proof.collect("Collect the four results", *_PARTS)

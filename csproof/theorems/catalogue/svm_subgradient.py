@@ -141,7 +141,8 @@ def expansion(proof: Proof) -> None:
             linear_term(f, r, w, v) + lam * dot(d, step, step),
         ),
     )
-    positive = proof.termwise("A square is not negative", j, d, lam * dot(d, step, step) >= 0)
+    square = proof.algebra("A square is not negative", implies(lam >= 0, lam * (step[j] * step[j]) >= 0))
+    positive = proof.termwise("Nor is a sum of squares", j, d, lam * dot(d, step, step) >= 0, square)
     proof.conclude("Put it together", inside, squares, positive, norm2)
 
 
@@ -167,7 +168,9 @@ def hinge_tangent(proof: Proof) -> None:
     own = signed[i] * (dot(d, v, X[i]) - dot(d, w, X[i])) + (a - b) * signed[i]
     rise, along = h(m(i, v, a)) - h(m(i)), g[i] * (m(i, v, a) - m(i))
     totals = total(n, lambda i: h(m(i, v, a))) - total(n, lambda i: h(m(i)))
-    affine = proof.step("A margin is affine in the weights", eq(along, own), margin)
+    written_out = eq(m(i, v, a), Y[i] * (dot(d, v, X[i]) + a)) & eq(m(i), Y[i] * (dot(d, w, X[i]) + b))
+    multiplied = proof.algebra("Multiply out the change of a margin", implies(written_out, eq(along, own)))
+    affine = proof.step("It is affine in the weights", eq(along, own), multiplied, margin)
     above = proof.step(
         "Each hinge lies above its tangent", implies(below(i, n), rise >= along), is_slope, at=[m(i, v, a)]
     )
