@@ -15,6 +15,7 @@ from . import (
     svm_gradient,
     svm_multiclass,
     svm_subgradient,
+    ties,
 )
 
 CHAPTERS: dict[str, tuple[Entry, ...]] = {}
@@ -28,6 +29,7 @@ for _title, _modules in {
     "The binary hinge": [hinge],
     "The linear SVM": [svm_forms, svm_subgradient, svm_gradient, svm_multiclass, svm_duality],
     "Pitfalls": [pitfalls],
+    "Ties to the code": [ties],
 }.items():
     _values = [value for module in _modules for value in vars(module).values()]
     _flat = [each for value in _values for each in (value if isinstance(value, list) else [value])]

@@ -97,6 +97,20 @@ def gap_bound(proof: Proof) -> None:
     proof.conclude("Compare the two means", each(y=EACH), mean, compared, risk, gapped)
 
 
+@theorem(
+    "cs.bound_cases",
+    "If q ≥ ½, the bound is at least 2(1 − q). If q ≤ ½, it is at least 1.",
+    idea="It is least at δ = 1 in the first case, and at δ = 0 in the second.",
+    scope="all real q from 0 to 1, and δ ≥ 0",
+    given=[between(0, q, 1), delta >= 0],
+    claim=implies(q >= HALF, bound(q, delta) >= 2 * (1 - q)) & implies(q <= HALF, bound(q, delta) >= 1),
+    example={"q": 0.7, "delta": 0.5},
+    mutants=[without(q >= HALF), without(q <= HALF), without(delta >= 0)],
+)
+def bound_cases(proof: Proof) -> None:
+    proof.conclude("Two real unknowns", bound)
+
+
 def best_gap(own: Term, largest: Term, lead: Term) -> Term:
     """The gaps at which the bound is the least risk."""
     return any_of(

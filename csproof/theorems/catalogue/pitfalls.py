@@ -40,7 +40,7 @@ _decodes = [is_top(K, s, k), every(k, lambda j: s[j] < s[k])]
     scope="K = 3, with ties going to the smallest label",
     given=[*SETTING, minimizes(K, p, s), *_decodes],
     claim=eq(p[k], p_max),
-    # Full support and no label at ½, so that the witness is no edge case.
+    # With p_max < ½ the witness is no edge case.
     violation=[*SETTING, _has_least_risk, *_decodes, p[k] < p_max, p_max < HALF],
     setting={"K": 3},
 )
@@ -71,7 +71,7 @@ def unit_gap(proof: Proof) -> None:
     "pitfall.bound_twice_miss",
     "The bound q(1 − δ)₊ + (1 − q)(1 + δ) is always at least 2(1 − q)",
     correction="That holds if q ≥ ½. For q < ½ the bound is only at least 1, which is enough for the theorem.",
-    corrected_by=cs_risk.bound_at_best_gap,
+    corrected_by=cs_risk.bound_cases,
     scope="real q and δ",
     given=[between(0, q, 1), delta >= 0],
     claim=bound(q, delta) >= 2 * (1 - q),
