@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from ..deadline import Deadline, progress
 from ..losses import Loss
-from ..polyhedral.affine import Ray, Vector, dot, unit
+from ..polyhedral.affine import Ray, Vector, as_ray, dot, minus, unit
 from ..polyhedral.judge import (
     Judge,
     LossJudge,
@@ -58,7 +58,8 @@ class Confirmation:
             walls = [*cell.region, *self._walls(theorem, cell)]
             # No other point lies on all the walls that a vertex lies on. So if each point of the region
             # shares its walls with a listed corner, every vertex is listed.
-            shares = (all_of(_inside((h for h in walls if dot(h, p)), ">")) for p in cell.corners)
+            off = dict(zip(walls, _inside(walls, ">"), strict=True))
+            shares = (all_of(off[h] for h in walls if dot(h, p)) for p in map(as_ray, cell.corners))
             simplex.confirm(any_of(shares), *_inside(walls))
             require(all(sum(p) == 1 for p in cell.corners))
         bounds = {(p, Fraction(dot(p, cell.losses))) for cell in theorem.cells for p in cell.corners}
@@ -69,16 +70,16 @@ class Confirmation:
     def regions(self, theorem: Theorem) -> None:
         """The pieces differ, each region has an interior, and it holds every p where its piece is least."""
         require(len({cell.losses for cell in theorem.cells}) == len(theorem.cells))
-        simplex, least = self._simplex(), self._simplex()
-        least.declare(["least"])
-        least.assume(all_of(f"(<= least {combination(cell.losses, 'p')})" for cell in theorem.cells))
+        simplex, searched = self._simplex(), self._simplex()
         if theorem.symmetric:
             require(all(map(_stands_for_its_relabellings, theorem.cells)))
-            least.assume(all_of(f"(>= {a} {b})" for a, b in pairwise(names("p", self._classes))))
-        for done, cell in enumerate(theorem.cells):
+            searched.assume(all_of(f"(>= {a} {b})" for a, b in pairwise(names("p", self._classes))))
+        for done, (cell, rivals) in enumerate(zip(theorem.cells, theorem.neighbours(), strict=True)):
             progress(f"confirming region {done + 1} of {len(theorem.cells)}")
             simplex.confirm_possible(*_inside([*cell.region, *self._walls(theorem, cell)], ">"))
-            least.confirm(all_of(_inside(cell.region)), f"(= least {combination(cell.losses, 'p')})")
+            # A piece that is least of all is least among a few, so any choice of those is sound.
+            least = _inside(as_ray(minus(theorem.cells[j].losses, cell.losses)) for j in rivals)
+            searched.confirm(all_of(_inside(cell.region)), *least)
 
     def misleads(self, witness: Prediction, regrets: Regrets) -> None:
         """The scores minimize the risk, and yet a top label has regret."""

@@ -16,6 +16,10 @@ MAX_BYTES = 1_000_000
 
 _NUMERIC = re.compile(r"[+\-−]?[\d.,/]+([eE][+-]?\d+)?")
 
+# Comments, a spreadsheet's note of its separator, and a code fence. A cell such as #N/A is none of them.
+_NOT_DATA = re.compile(r"^\s*(#|//|sep=|```).*|\s#\s.*")
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+
 
 def read_costs(value: object, classes: int) -> Costs:
     """A row for each true label, and a column for each prediction."""
@@ -38,7 +42,7 @@ def read_costs(value: object, classes: int) -> Costs:
 
 
 def _names_a_file(text: str) -> bool:
-    return os.path.exists(text) or not re.search(r"[,;\[\n]|^\s*$", text)
+    return os.path.exists(text) or not re.search(r"[,;\[{\n]|^\s*$", text)
 
 
 def _file_text(path: str) -> str:
@@ -58,8 +62,8 @@ def _file_text(path: str) -> str:
 
 
 def _parsed(text: str, classes: int) -> object:
-    lines = [line.partition("#")[0].rstrip(" \x1a") for line in text.splitlines()]
-    lines = [line for line in lines if line.strip() and not line.lower().startswith("sep=")]
+    lines = [_NOT_DATA.sub("", line).rstrip(" \x1a") for line in text.splitlines()]
+    lines = [line for line in lines if line.strip()]
     body = "\n".join(lines).strip()
     if re.match(r"\[\s*\[|\{", body):
         return _json(body)
@@ -95,42 +99,43 @@ def _cells(lines: list[str]) -> list[list[str]]:
         )
     except csv.Error as error:
         raise InputError(f"costs cannot be read as a table: {error}") from None
-    for row in rows:
-        row[:] = map(str.strip, row)
+    rows = _without_blanks([[cell.strip() for cell in row] for row in rows])
+    numbers = [cell for row in rows for cell in row if _NUMERIC.fullmatch(cell)]
+    if separator == ";" or any("," in cell for cell in numbers):
+        for cell in filter(_THOUSANDS.fullmatch, numbers):
+            whole = re.sub("[.,]", "", cell)
+            raise InputError(f"costs: {cell} is ambiguous; write {whole} or {whole}/1000")
+    return [[cell.replace(",", ".") if _NUMERIC.fullmatch(cell) else cell for cell in row] for row in rows]
+
+
+def _without_blanks(rows: list[list[str]]) -> list[list[str]]:
+    """Drops the columns that are empty throughout, and the empty cells that end a row."""
+    used = {place for row in rows for place, cell in enumerate(row) if cell}
+    kept = [[cell for place, cell in enumerate(row) if place in used] for row in rows]
+    for row in kept:
         while row and not row[-1]:
             row.pop()
-    while rows and all(row[:1] == [""] for row in rows):
-        rows = [row[1:] for row in rows]
-    return [[_with_decimal_point(cell) for cell in row] for row in rows]
-
-
-def _with_decimal_point(cell: str) -> str:
-    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", cell):
-        raise InputError(
-            f"costs: {cell} is ambiguous; write {cell.replace(',', '')} or {cell.replace(',', '.')}"
-        )
-    return cell.replace(",", ".") if _NUMERIC.fullmatch(cell) else cell
+    return kept
 
 
 def _without_headings(rows: list[list[str]], classes: int) -> list[list[str]]:
-    """Drops titles, a header and a column of names, but only what the matrix has no room for."""
+    """Drops titles, a header and a column of names, but never a number that could be a cost."""
     header: list[str] = []
     while len(rows) > classes and _is_heading(rows[0]):
         header, rows = rows[0], rows[1:]
-    if not all(len(row) == classes + 1 for row in rows):
+    names, columns = ["".join(row[:1]) for row in rows], header[-classes:]
+    numbered = all(len(row) == classes + 1 for row in rows) and (names == columns or len(header) > classes)
+    if not numbered and any(map(_NUMERIC.fullmatch, names)):
         return rows
-    names = [row[0] for row in rows]
-    if any(map(_NUMERIC.fullmatch, names)) and names != header[-classes:] and len(header) <= classes:
-        return rows
-    if names != header[-classes:] and sorted(names) == sorted(header[-classes:]):
+    if names != columns and sorted(names) == sorted(columns):
         raise InputError("costs: the rows and the columns name the labels in different orders")
-    return [row[1:] for row in rows]
+    return [row[1:] for row in rows] if any(len(row) > classes for row in rows) else rows
 
 
 def _is_heading(row: list[str]) -> bool:
-    return not (row and _NUMERIC.fullmatch(row[0])) and (
-        not row or not all(map(_NUMERIC.fullmatch, row[1:])) or len(row) == 1 or _counts_up(row[1:])
-    )
+    """A row of words, or of words and then the labels' numbers."""
+    numbers = [cell for cell in row if _NUMERIC.fullmatch(cell)]
+    return not numbers or (row[0] not in numbers and (len(numbers) < len(row) - 1 or _counts_up(row[1:])))
 
 
 def _counts_up(cells: list[str]) -> bool:

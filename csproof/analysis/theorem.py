@@ -1,6 +1,7 @@
 """What the search hands to the confirmation."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
@@ -32,6 +33,16 @@ class Theorem:
     def corners(self) -> dict[Vector, Fraction]:
         """Each corner, with the minimum risk there."""
         return {p: Fraction(dot(p, cell.losses)) for cell in self.cells for p in cell.corners}
+
+    def neighbours(self) -> Iterator[list[int]]:
+        """For each cell, those that have enough of its corners to share a wall with it."""
+        owners = defaultdict(list)
+        for number, cell in enumerate(self.cells):
+            for p in cell.corners:
+                owners[p].append(number)
+        for cell in self.cells:
+            shared = Counter(number for p in cell.corners for number in owners[p])
+            yield [number for number, count in shared.items() if count >= len(cell.losses) - 1]
 
 
 class Prediction(NamedTuple):

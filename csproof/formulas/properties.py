@@ -36,7 +36,8 @@ def require_convex(loss: Loss, classes: int, deadline: Deadline) -> None:
 def magnitude(loss: Loss, classes: int, label: int) -> tuple[Fraction, Fraction]:
     """(gain, constant) such that gain·max|s| + constant bounds the size of every intermediate term."""
     bounds = _Bounds()
-    loss([bounds.note(1, 0)] * (1 if loss.binary else classes), label, bounds)
+    scores = [bounds.note(1, 0)] * (1 if loss.binary else classes)
+    loss.definition(bounds, scores, label, _Bound(0, 1, bounds))  # The margin counts only if it is used.
     return Fraction(bounds.gain), Fraction(bounds.constant)
 
 

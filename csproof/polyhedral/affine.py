@@ -39,7 +39,7 @@ def lean(value: Exact) -> Exact:
 
 
 def dot(left: Iterable[Exact], right: Iterable[Exact]) -> Exact:
-    return sum(a * b for a, b in zip(left, right, strict=True) if a and b)
+    return sum([a * b for a, b in zip(left, right, strict=True) if a and b])
 
 
 def minus(left: Iterable[Exact], right: Iterable[Exact]) -> Row:

@@ -17,7 +17,7 @@ from ..results import Result, Verdict
 from ..z3_terms import Z3Arithmetic, value_in
 from .affine import Exact, Row, Vector
 
-_MAX_SUBSETS = 20_000
+_MAX_SUBSETS = 2_000
 
 
 class Undecided(OutOfTime):

@@ -57,6 +57,8 @@ class Form:
             raise TypeError("a product of scores is not piecewise linear")
         return form.scaled(factor.weights.get(CONSTANT, 0))
 
+    __rmul__ = scaled
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Form) and self.weights == other.weights
 
