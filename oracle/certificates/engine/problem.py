@@ -137,7 +137,7 @@ class Problem:
         _require_at_most("features × scores of a sample", shape[1] * self.outputs, MAX_WEIGHTS)
         is_sparse = sparse.issparse(self.X)
         _require_at_most("entries of the data", self.X.nnz if is_sparse else math.prod(shape), MAX_ENTRIES)
-        X = sparse.csr_array(self.X, dtype=np.float64) if is_sparse else np.asarray(self.X, dtype=np.float64)
+        X: Matrix = (sparse.csr_array if is_sparse else np.asarray)(self.X, dtype=np.float64)
         if is_sparse and not X.has_canonical_format:
             X = X.copy()
             X.sum_duplicates()

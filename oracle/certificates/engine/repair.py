@@ -12,6 +12,7 @@ from .problem import Floats, Integers, Problem
 Counts = NDArray[np.int64]
 
 
+@np.errstate(all="ignore")
 def repaired(problem: Problem, alpha: Floats) -> Floats:
     """Every step only lowers entries, so none undoes an earlier one."""
     costs = cost_bounds(problem).low[:, None]
@@ -19,9 +20,10 @@ def repaired(problem: Problem, alpha: Floats) -> Floats:
     if not problem.binary:
         alpha[np.arange(problem.samples), problem.labels] = 0.0
     if problem.loss == "crammer-singer":
-        room = costs * (1 - (problem.classes + 2) * 2.0**-51)  # The checker rounds each row's sum up.
+        # The checker rounds each row's sum up.
+        room = np.maximum(costs - (problem.classes + 2) * (costs * 2.0**-51 + 2.0**-1072), 0.0)
         spent = alpha.sum(axis=1, keepdims=True)
-        alpha *= np.divide(room, spent, out=np.ones_like(spent), where=spent > room)
+        alpha = np.where(spent > room, alpha / spent * room, alpha)
     elif problem.loss != "squared-hinge":
         alpha = np.minimum(alpha, costs)
     return _balanced(problem, alpha) if problem.bias == "free" and alpha.any() else alpha
@@ -32,7 +34,9 @@ def _balanced(problem: Problem, alpha: Floats) -> Floats:
 
     The flows are first rounded down to whole multiples of a power of two, so that their sums are exact.
     """
-    exponent = max(int(np.frexp(alpha.max())[1]) - 53, int(np.frexp(alpha.sum())[1]) - 62, -1074)
+    top = int(np.frexp(alpha.max())[1])
+    # Each count must fit a float64, and their sum an int64.
+    exponent = max(top - 53, top + int(np.frexp(np.ldexp(alpha, -top).sum())[1]) - 62, -1074)
     counts = np.ldexp(alpha, -exponent).astype(np.int64)
     classes = (problem.labels > 0).astype(np.intp) if problem.binary else problem.labels
     members = [np.flatnonzero(classes == each) for each in range(problem.classes)]

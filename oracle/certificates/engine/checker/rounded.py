@@ -58,7 +58,7 @@ def _product(left: Matrix, right: Floats, terms: int) -> Bounds:
 
 
 def _blocks(X: Matrix) -> Iterator[tuple[slice, Matrix]]:
-    """Short sums have small error bounds. A block has many more entries than columns, to be worth its cost."""
+    """Short sums have small error bounds. To be worth its cost, a block has more entries than columns."""
     samples, features = X.shape
     step = max(2048, 16 * samples * features // max(X.size, 1))
     for start in range(0, samples, step):

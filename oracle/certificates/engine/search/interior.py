@@ -42,7 +42,7 @@ def interior_point(form: Form, deadline: Deadline) -> Iterator[Iterate]:
             return
         newton = _newton(pieces, z, room, slacks, combined - form.penalty * weights, deadline)
         (d_weights, d_z, d_room), length = _step(newton, z, room, barrier, path)
-        support = pieces.alpha(d_z / z > d_room / room)
+        support = pieces.alpha(d_z / z - d_room / room) > 0
         weights, z, room = weights + length * d_weights, z + length * d_z, room + length * d_room
 
 

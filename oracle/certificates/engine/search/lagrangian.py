@@ -30,7 +30,7 @@ def augmented_lagrangian(form: Form, weights: Floats, deadline: Deadline) -> Ite
         for iterate in method.round():
             yield iterate
         gap = iterate.high - iterate.low
-        idle = 0 if gap < 0.99 * best_gap else idle + 1
+        idle = 0 if gap < 0.99 * best_gap or method.warming_up else idle + 1
         best_gap = min(best_gap, gap)
         if idle == PATIENCE or not best_gap > 1e-15 * iterate.high:
             return
@@ -44,6 +44,7 @@ class _Method:
         # The dual point that a round stays near. These slacks make every alpha 0.
         self.anchor = self.pieces.ascend(self.pieces.centre(), np.full((form.rivals, 1), -4.0), form.costs)
         self.activity = np.zeros(self.anchor.shape)
+        self.warming_up = True  # While the smoothing is wider than the margin, a round may gain little.
         row_square = float(squared(form.X).sum()) / len(form.costs)
         self.step: Floats = form.costs / max(1.0, float(form.costs.mean()) * row_square / 20)
 
@@ -69,6 +70,7 @@ class _Method:
         # A sharper smoothing needs fewer rounds, but more steps in each.
         growth = 3.0 if count <= 5 else 1.5 if count <= 15 else 1.0 if count < MAX_NEWTON_STEPS - 1 else 0.5
         self.step = self.step * growth
+        self.warming_up = growth > 1 and self.step[0] < form.costs[0]
 
     def _descend(self, slacks: Floats, descent: Floats) -> Floats:
         """Move the weights by one Newton step, and return their new slacks."""

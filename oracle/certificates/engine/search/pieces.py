@@ -105,10 +105,10 @@ class CrammerSinger(Hinges):
 
         def of_pieces(values: Floats) -> Floats:
             # Only differences matter. Taking them from the freest piece avoids a cancellation.
-            values = values - values.take(freest)
-            values -= np.einsum("ji,ji->i", shares, values)
-            values *= freedom
-            return values
+            change: Floats = values - values.take(freest)
+            change -= np.einsum("ji,ji->i", shares, change)
+            change *= freedom
+            return change
 
         return Response(lambda slacks: of_pieces(self.values(slacks, freedom))[:-1], of_pieces, freedom)
 
@@ -130,4 +130,4 @@ def _onto_simplex(z: Floats, totals: Floats) -> Floats:
             break
         todo, part, previous = todo[changed], part[:, changed], count[changed]
         level[todo] = ((part * above[:, changed]).sum(axis=0) - totals[todo]) / previous
-    return np.maximum(z - level, 0.0)
+    return np.asarray(np.maximum(z - level, 0.0))

@@ -32,8 +32,8 @@ class Reduction:
         if problem.bias == "free":
             X, self.centre = _centred(X)
         self.unit = problem.bias_scale if problem.bias == "penalised" else 1.0
-        if problem.bias != "none":
-            column = np.full((X.shape[0], 1), self.unit)
+        if problem.bias != "none" or X.shape[1] == 0:  # The methods need a column, if only one of zeros.
+            column = np.full((X.shape[0], 1), 0.0 if problem.bias == "none" else self.unit)
             X = (
                 sparse.hstack([X, sparse.csr_array(column)], "csr")
                 if sparse.issparse(X)
@@ -45,7 +45,7 @@ class Reduction:
 
     def weights(self, model: Model) -> Floats:
         weights, bias = model.weights[np.ix_(self.classes, self.columns)], model.bias[self.classes]
-        if self.problem.bias != "none":
+        if weights.shape != self.form.shape:
             weights = np.column_stack([weights, (bias + weights @ self.centre) / self.unit])
         return weights if self.problem.binary else weights - weights.mean(axis=0)
 
