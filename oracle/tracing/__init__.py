@@ -1,0 +1,32 @@
+"""Proves a user's unmodified loss or subgradient for all real scores, by tracing it into solver terms."""
+
+from csproof.deadline import Deadline, OutOfTime
+from csproof.results import Result, Verdict
+
+from ..targets.interface import Target, TargetCrashed, Unsupported
+
+NAME = "proof"
+
+
+def prove_target(target: Target, deadline: Deadline, *, gradient: bool) -> Result:
+    """With `gradient`, the one result covers a loss's own or autodiff gradient as well as its value."""
+    if target.options.kind not in ("loss", "subgradient"):
+        return _unknown(f"--prove covers losses and subgradients, not --kind {target.options.kind}")
+    try:
+        # The proof stops a little early, to have time to say how far it got.
+        inner = deadline.share(max(0.85, 1 - 2 / max(deadline.remaining, 1e-3)))
+        return target.inspect(_beside_the_target, deadline, inner, gradient)
+    except TargetCrashed as crash:
+        return _unknown(f"while it was traced, the target {crash}")
+    except (Unsupported, OutOfTime) as error:
+        return _unknown(str(error))
+
+
+def _beside_the_target(target: Target, deadline: Deadline, gradient: bool) -> Result:
+    from .proof import Proof  # The solver is loaded only in the process that holds the target.
+
+    return Proof(target, deadline, gradient).result(NAME)
+
+
+def _unknown(reason: str) -> Result:
+    return Result(name=NAME, verdict=Verdict.UNKNOWN, scope="nothing was proved", reason=reason)

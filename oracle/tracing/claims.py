@@ -1,0 +1,160 @@
+"""What is proved of a trace, written as the condition under which it would be wrong."""
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple, TypeAlias
+
+from csproof import losses
+from csproof.arithmetic import Arithmetic
+
+from ..checks.scores.rule import Rule
+from .symbolic import terms
+from .symbolic.kinds import Cells
+from .symbolic.terms import ONE, ZERO, Rational, Term, constant, every, greater, minus, negation, scaled, some
+
+
+class _Real:
+    """A term with the operators that the definition of a loss uses."""
+
+    def __init__(self, term: Term) -> None:
+        self.term = term
+
+    def __add__(self, other: "_Real") -> "_Real":
+        return _Real(terms.total([self.term, other.term]))
+
+    def __sub__(self, other: "_Real") -> "_Real":
+        return _Real(minus(self.term, other.term))
+
+    def __neg__(self) -> "_Real":
+        return self * -1
+
+    def __mul__(self, other: "_Real | int") -> "_Real":
+        return _Real(terms.multiply(self.term, other.term if isinstance(other, _Real) else constant(other)))
+
+    __rmul__ = __mul__
+
+
+class _Terms(Arithmetic):
+    def number(self, value: int | Fraction) -> _Real:
+        return _Real(constant(value))
+
+    def maximum(self, parts: Sequence[_Real]) -> _Real:
+        return _Real(terms.maximum(part.term for part in parts))
+
+    def total(self, parts: Sequence[_Real]) -> _Real:
+        return _Real(terms.total(part.term for part in parts))
+
+
+class Leeway(NamedTuple):
+    """None in a proof. A search for a witness that rounding cannot hide asks for a miss by more than this."""
+
+    weight: Term = ZERO
+    score: Term = ZERO
+
+
+class Sample(NamedTuple):
+    scores: Sequence[Term]
+    label: int
+
+
+def _loss(rule: Rule, sample: Sample) -> Term:
+    value: _Real = rule.loss([_Real(score) for score in sample.scores], sample.label, _Terms(), rule.margin)
+    return value.term
+
+
+def _apart(a: Term, b: Term, leeway: Term) -> Term:
+    if leeway is ZERO:
+        return negation(terms.equal(a, b))
+    return some(greater(minus(a, b), leeway), greater(minus(b, a), leeway))
+
+
+def wrong_value(
+    rule: Rule, samples: Sequence[Sample], cells: Cells, reduction: str, scale: Rational, leeway: Leeway
+) -> Term:
+    expected = [_loss(rule, sample) for sample in samples]
+    if reduction != "none":
+        expected = [scaled(terms.total(expected), Fraction(1, len(samples) if reduction == "mean" else 1))]
+    return some(
+        *(
+            some(negation(actual.finite), _apart(scaled(actual.real, Fraction(1, scale)), loss, leeway.score))
+            for actual, loss in zip(cells.flat, expected, strict=True)
+        )
+    )
+
+
+def wrong_gradient(
+    rule: Rule, samples: Sequence[Sample], cells: Cells, weight: Rational, leeway: Leeway
+) -> Term:
+    """Each row should be `weight` times a subgradient of its sample's loss."""
+    faults = [negation(entry.finite) for entry in cells.flat]
+    for sample, row in zip(samples, cells.reshape(len(samples), -1), strict=True):
+        g = [scaled(entry.real, Fraction(1, weight)) for entry in row]
+        faults += _SUBDIFFERENTIALS.get(rule.loss, by_definition)(rule, sample, g, leeway)
+    return some(*faults)
+
+
+Faults: TypeAlias = Iterator[Term]
+"""Conditions of which each says that g is no subgradient, and one holds whenever it is none."""
+
+
+def by_definition(rule: Rule, sample: Sample, g: Sequence[Term], leeway: Leeway) -> Faults:
+    """For some step d, loss(s + d) < loss(s) + g·d. The loss is convex, so short steps are enough."""
+    step = [terms.unknown("free", f"step{j}") for j in range(len(g))]
+    there = Sample([terms.total(pair) for pair in zip(sample.scores, step, strict=True)], sample.label)
+    tangent = terms.total([_loss(rule, sample), *map(terms.multiply, g, step)])
+    short = [negation(_apart(d, ZERO, ONE)) for d in step if leeway.score is not ZERO]
+    yield every(greater(minus(tangent, _loss(rule, there)), leeway.score), *short)
+
+
+def _crammer_singer(rule: Rule, sample: Sample, g: Sequence[Term], leeway: Leeway) -> Faults:
+    """By cs.subgradient, g + e_y is a distribution on the labels where s_j + margin·[j ≠ y] is largest."""
+    margin = 0 if rule.loss is losses.PERCEPTRON else rule.margin
+    raised = [terms.combination([(s, 1)], margin * (j != sample.label)) for j, s in enumerate(sample.scores)]
+    top = terms.maximum(raised)
+    yield _apart(terms.total(g), ZERO, leeway.weight)
+    for j, a in enumerate(raised):
+        share = terms.combination([(g[j], 1)], int(j == sample.label))
+        yield greater(scaled(share, -1), leeway.weight)
+        yield every(greater(share, leeway.weight), greater(minus(top, a), leeway.score))
+
+
+def _slope(slope: Term, rise: Term, rule: Rule, leeway: Leeway) -> Faults:
+    """By hinge.subdifferential, (margin + rise)₊ has slope 1 above its kink, 0 below, and any between on it."""
+    slack = terms.combination([(rise, 1)], rule.margin)
+    yield greater(scaled(slope, -1), leeway.weight)
+    yield greater(minus(slope, ONE), leeway.weight)
+    yield every(greater(slack, leeway.score), greater(minus(ONE, slope), leeway.weight))
+    yield every(greater(scaled(slack, -1), leeway.score), greater(slope, leeway.weight))
+
+
+def _weston_watkins(rule: Rule, sample: Sample, g: Sequence[Term], leeway: Leeway) -> Faults:
+    yield _apart(terms.total(g), ZERO, leeway.weight)
+    for j, score in enumerate(sample.scores):
+        if j != sample.label:
+            yield from _slope(g[j], minus(score, sample.scores[sample.label]), rule, leeway)
+
+
+def _separate_hinges(rule: Rule, sample: Sample, g: Sequence[Term], leeway: Leeway) -> Faults:
+    for j, score in enumerate(sample.scores):
+        sign = -sample.label if rule.loss.binary else -1 if j == sample.label else 1
+        if rule.loss is losses.LEE_LIN_WAHBA and j == sample.label:
+            yield _apart(g[j], ZERO, leeway.weight)
+        else:
+            yield from _slope(scaled(g[j], sign), scaled(score, sign), rule, leeway)
+
+
+def _squared_hinge(rule: Rule, sample: Sample, g: Sequence[Term], leeway: Leeway) -> Faults:
+    slack = terms.maximum([ZERO, terms.combination([(sample.scores[0], -sample.label)], rule.margin)])
+    yield _apart(g[0], scaled(slack, -2 * sample.label), leeway.score)
+
+
+# The definition would do for these too, but the solver needs far less time for their closed forms.
+_SUBDIFFERENTIALS: dict[losses.Loss, Callable[[Rule, Sample, Sequence[Term], Leeway], Faults]] = {
+    losses.CRAMMER_SINGER: _crammer_singer,
+    losses.PERCEPTRON: _crammer_singer,
+    losses.WESTON_WATKINS: _weston_watkins,
+    losses.HINGE: _separate_hinges,
+    losses.ONE_VS_ALL: _separate_hinges,
+    losses.LEE_LIN_WAHBA: _separate_hinges,
+    losses.SQUARED_HINGE: _squared_hinge,
+}

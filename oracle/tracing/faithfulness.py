@@ -1,0 +1,128 @@
+"""Whether the traces of one labelling are true to the real function."""
+
+from collections.abc import Sequence
+from types import CodeType
+from typing import Any
+
+import numpy as np
+
+from ..checks.scores.batch import Batch
+from ..checks.scores.rule import Rule
+from ..floats import FLOAT_TYPES, ROUNDINGS, coarsest
+from ..targets.interface import Reply, TargetFailed
+from ..targets.local import LocalTarget
+from .points import Scores
+from .routes import Route, recording
+from .state import snapshot
+from .symbolic.evaluation import Evaluator, Point
+from .symbolic.kinds import KINDS
+from .symbolic.path import Path, Untraceable
+from .tracers.tracer import Trace
+from .witnesses import Witnesses
+
+
+class Doubt(Exception):
+    """Why there is no proof, though there is no witness either."""
+
+
+class Faithfulness:
+    def __init__(
+        self,
+        target: LocalTarget,
+        witnesses: Witnesses,
+        rule: Rule,
+        scores: Scores,
+        dtype: str,
+        drawn: Sequence[Point],
+    ) -> None:
+        self._target, self._witnesses, self._rule = target, witnesses, rule
+        self._scores, self._dtype = scores, dtype
+        self._drawn = [(point, Evaluator(point, default=0)) for point in drawn]
+        self._traced: set[int] = set()
+        self._strays: list[tuple[int, str]] = []
+        """Real routes that must turn out to be some path's, each with the reason to give if not."""
+        self._seen: set[CodeType] = set()
+        self._states: list[tuple[dict[CodeType, dict[str, Any]], dict[str, Any]]] = []
+        # A first call fills the code's caches, so that no traced array gets into one.
+        self._watch(self._call(scores.batch(drawn[0], dtype), differentiate=False)[1])
+
+    def _call(self, batch: Batch, differentiate: bool) -> tuple[Reply, Route]:
+        try:
+            with recording() as route:
+                return self._target.answer(batch.request(differentiate=differentiate)), route
+        except (TargetFailed, Untraceable) as failure:
+            self._witnesses.try_batch(batch)
+            raise Doubt(f"the target {failure}, but not each time") from None
+
+    def _watch(self, route: Route) -> None:
+        if homes := {code: home for code, home in route.homes.items() if code not in self._seen}:
+            self._seen.update(homes)
+            self._states.append((homes, snapshot(self._target.function, homes)))
+
+    def compare(self, path: Path, traces: Sequence[Trace]) -> None:
+        """At the path's own point, and at each drawn point that lies on it. Raises Doubt or Fault."""
+        others = [
+            point
+            for point, value in self._drawn
+            if point is not path.point and all(map(value, path.conditions))
+        ]
+        for differentiate, trace in enumerate(traces):
+            self._watch(trace.route)
+            self._traced.add(trace.route.digest())
+            for point in (path.point, *others):
+                self._compare_at(point, path, trace, bool(differentiate))
+            if objection := trace.route.objection():
+                raise Doubt(f"the target {objection}")
+
+    def _compare_at(self, point: Point, path: Path, trace: Trace, differentiate: bool) -> None:
+        batch = self._scores.batch(point, self._dtype)
+        # With choices left open, a value is None wherever the real function is free to differ.
+        value = Evaluator({term: point.get(term, 0) for term in self._scores.unknowns})
+        reply, route = self._call(batch, differentiate)
+        parting = route.parting(trace.route)
+        agrees = self._agrees(reply, trace, value, batch)
+        if parting is None and agrees:
+            return
+        self._witnesses.try_batch(batch)
+        if parting is not None:
+            reason = f"the target takes another route when it is traced{parting}"
+        else:
+            reason = f"the target and its trace differ at scores {batch.scores.tolist()}, labels {batch.labels.tolist()}"
+        exact = self._scores.is_plain(point, KINDS[self._dtype]) and not path.fractions
+        if exact and all(map(value, path.conditions)) and (parting is not None or agrees is not None):
+            raise Doubt(reason)
+        # The answer is right, and rounding or the order of ties may have led to a neighbouring path.
+        self._strays.append((route.digest(), reason))
+
+    def _agrees(self, reply: Reply, trace: Trace, value: Evaluator, batch: Batch) -> bool | None:
+        """None if the trace leaves an output open."""
+        if reply.changed or [each.values.shape for each in reply.outputs] != [
+            cells.shape for cells, _ in trace.outputs
+        ]:
+            return False
+        eps = FLOAT_TYPES[coarsest([batch.dtype, *(output.dtype for output in reply.outputs)])].eps
+        term, left_open = self._rule.largest_term(batch.size, batch.classes), False
+        for i, (output, (cells, _)) in enumerate(zip(reply.outputs, trace.outputs, strict=True)):
+            is_gradient = i > 0 or self._target.options.kind == "subgradient"
+            unit = float(self._rule.scale.at(batch.classes)) * max(1.0, term) ** (
+                self._rule.loss.degree - is_gradient
+            )
+            for actual, cell in zip(output.values.flat, cells.flat, strict=True):
+                expected = cell.at(value)
+                left_open |= expected is None
+                allowance = 2 * (ROUNDINGS + batch.scores.size) * eps * (unit + abs(actual))
+                if expected is not None and not (
+                    np.isfinite(actual) and abs(actual - float(expected)) <= allowance
+                ):
+                    return False
+        return None if left_open else True
+
+    def conclude(self) -> None:
+        """Once every path is known."""
+        for route, reason in self._strays:
+            if route not in self._traced:
+                raise Doubt(reason)
+        for homes, before in self._states:
+            after = snapshot(self._target.function, homes)
+            if changed := [name for name in after if after[name] != before.get(name)]:
+                raise Doubt(f"the target keeps state from one call to the next, in {changed[0]}")

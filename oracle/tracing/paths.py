@@ -1,0 +1,197 @@
+"""Proves one shape and type: for each labelling, each path that the code can take."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from csproof.deadline import Deadline, OutOfTime, progress
+
+from ..checks.scores.batch import Batch
+from ..checks.scores.judge import gradient_weight
+from ..checks.scores.rule import Rule
+from ..floats import coarsest
+from ..options import DTYPES, Options
+from ..targets.interface import failure_of
+from ..targets.local import LocalTarget
+from .claims import Leeway, wrong_gradient, wrong_value
+from .faithfulness import Doubt, Faithfulness
+from .points import Scores, tidied
+from .scope import Shape
+from .solver import Solver
+from .symbolic import terms
+from .symbolic.evaluation import Point
+from .symbolic.kinds import KINDS
+from .symbolic.path import Path, Untraceable, following
+from .symbolic.terms import Rational, Term
+from .tracers.tracer import Trace, Tracer
+from .witnesses import Witnesses
+
+MAX_PATHS = 20_000
+"""For one labelling of one shape."""
+MAX_DOUBTS = 4
+"""A doubt rules out a proof, but a little further on there may be a witness."""
+
+
+@dataclass(kw_only=True)
+class Work:
+    """What all the shapes of one proof share."""
+
+    target: LocalTarget
+    tracer: Tracer
+    witnesses: Witnesses
+    rule: Rule
+    deadline: Deadline
+    gradient: bool
+    paths: int = 0
+    doubts: list[str] = field(default_factory=list)
+    fractions: set[Fraction] = field(default_factory=set)
+    limits: list[Rational] = field(default_factory=list)
+    """Sizes beyond which something was left out, since a sum of floats that large could overflow."""
+
+    def doubt(self, reason: str) -> None:
+        self.doubts.append(reason)
+        if len(self.doubts) >= MAX_DOUBTS:
+            raise Doubt(reason)
+
+
+class ShapeProof:
+    """Raises Fault. It is a proof if it returns without adding a doubt."""
+
+    def __init__(self, work: Work, solver: Solver, shape: Shape, dtype: str) -> None:
+        self.work, self.solver, self.shape, self.dtype = work, solver, shape, dtype
+        self.options: Options = work.target.options
+        room = max(1.0, work.rule.score_limit(shape.rows, shape.classes, [dtype]))
+        self._limit = 10 ** (len(str(int(room))) - 1)
+        scale = work.rule.scale.at(shape.classes)
+        self._hints = (work.rule.margin, scale, scale / shape.rows, 1 / scale)
+        self._settled: set[tuple[Term, ...]] = set()
+        self._rng = np.random.default_rng([self.options.seed, *shape])
+
+    def run(self) -> None:
+        for labels in self.shape.labellings(self.options.binary):
+            progress(f"proving K = {self.shape.classes}, labels {list(labels)}")
+            self._explore(Scores(labels, self.shape.classes, self.options.binary))
+
+    def _explore(self, scores: Scores) -> None:
+        bound = Fraction(self.options.max_score or 0)
+        domain = [scores.at_most(bound)] if bound else []
+        drawn = scores.drawn(self._rng, min(bound or 3, 3))
+        faithfulness = Faithfulness(
+            self.work.target, self.work.witnesses, self.work.rule, scores, self.dtype, drawn
+        )
+        waiting: list[tuple[Sequence[Term], Point]] = [((), drawn[0])]
+        for _ in range(MAX_PATHS):
+            self.work.deadline.check()
+            forced, point = waiting.pop()
+            path = Path(point, forced, self._hints)
+            try:
+                self._prove_path(scores, domain, path, faithfulness)
+            except Doubt as doubt:
+                self.work.doubt(str(doubt))
+            self.work.paths += 1
+            self.work.fractions |= path.fractions
+            waiting += self._forks(scores, domain, path.conditions, len(forced))
+            if not waiting:
+                faithfulness.conclude()
+                return
+        raise Doubt(
+            f"the target takes more than {MAX_PATHS:,} paths at K = {self.shape.classes}, which is the limit"
+        )
+
+    def _forks(
+        self, scores: Scores, domain: list[Term], taken: list[Term], start: int
+    ) -> Iterator[tuple[Sequence[Term], Point]]:
+        """Each other branch that some scores take, with such scores."""
+        for i in range(start, len(taken)):
+            other = [*taken[:i], terms.negation(taken[i])]
+            if (point := self._find(scores, [*domain, *other])) is not None:
+                if not scores.is_plain(point, KINDS[self.dtype]):
+                    point = tidied(
+                        self.solver,
+                        scores,
+                        self._in_range(scores, [*domain, *other]),
+                        point,
+                        KINDS[self.dtype],
+                    )
+                yield other, point
+
+    def _in_range(self, scores: Scores, conditions: list[Term]) -> list[Term]:
+        return [*conditions, scores.at_most(self._limit)]
+
+    def _find(self, scores: Scores, conditions: list[Term]) -> Point | None:
+        point = self.solver.find(conditions)
+        if point is not None and any(abs(point.get(term, 0)) > self._limit for term in scores.unknowns):
+            point = self.solver.find(self._in_range(scores, conditions))
+            self.work.limits += [self._limit] * (point is None)
+        return point
+
+    def _prove_path(self, scores: Scores, domain: list[Term], path: Path, faithfulness: Faithfulness) -> None:
+        batch = scores.batch(path.point, self.dtype)
+        traces = self._traces(scores, batch, path)
+        conditions = [*domain, *path.conditions]
+        wrong = partial(self._wrong, scores, batch, traces)
+        query = (*conditions, wrong(Leeway()))
+        if query not in self._settled and self._find(scores, list(query)) is not None:
+            self.work.witnesses.search(
+                self.solver, scores, self._in_range(scores, conditions), wrong, self.dtype
+            )
+            raise Doubt(self._unconfirmed(conditions, query[-1]))
+        self._settled.add(query)
+        faithfulness.compare(path, traces)
+        precision = coarsest([self.dtype, *(kind.name for trace in traces for _, kind in trace.outputs)])
+        for name, where in path.types.items():
+            if DTYPES.index(name) > DTYPES.index(precision):
+                raise Doubt(
+                    f"the target rounds to {name}, which is coarser than what it takes and returns{where}"
+                )
+
+    def _unconfirmed(self, conditions: list[Term], wrong: Term) -> str:
+        start = f"at K = {self.shape.classes} the solver found scores on which the target is wrong"
+        choices = [term for term in self.solver.unknowns if term.op == "choice"]
+        if choices and self.solver.find([*conditions, wrong, *map(terms.negation, choices)]) is None:
+            return f"{start} under some order of ties, of writes or of memory that its framework leaves open"
+        return f"{start} over the reals, but no floats that show it beyond rounding"
+
+    def _traces(self, scores: Scores, batch: Batch, path: Path) -> list[Trace]:
+        """The plain call, and then the one under autodiff if that is where the gradient comes from."""
+        trace = self.work.tracer.trace
+        try:
+            with following(path):
+                traces = [trace(batch.request(), scores.cells)]
+                if self.work.gradient and self.options.kind == "loss" and len(traces[0].outputs) == 1:
+                    if self.options.array == "numpy":
+                        raise Doubt("the target returns a gradient on some inputs only")
+                    traces.append(trace(batch.request(differentiate=True), scores.cells))
+            return traces
+        except (OutOfTime, Doubt):
+            raise
+        except Untraceable as obstacle:
+            reason = f"the target {obstacle}"
+        except (Exception, SystemExit) as error:
+            reason = f"only when traced, the target {failure_of(error)}{path.where(error)}"
+        self.work.witnesses.try_batch(batch)
+        raise Doubt(reason)
+
+    def _wrong(self, scores: Scores, batch: Batch, traces: list[Trace], leeway: Leeway) -> Term:
+        """The condition under which any output is wrong, in its value or its shape, or an input is changed."""
+        rule, faults = self.work.rule, [terms.negation(trace.unchanged) for trace in traces]
+        for trace in traces:
+            parts: list[Any] = [cells for cells, _ in trace.outputs]
+            reduction = "none" if self.options.per_sample else self.options.reduction or "none"
+            if self.options.kind == "loss":
+                values = parts.pop(0)
+                reduction = "mean" if self.options.reduction is None and not values.ndim else reduction
+                if values.shape != ((batch.n,) if reduction == "none" else ()):
+                    return terms.TRUE
+                faults.append(
+                    wrong_value(rule, scores.samples, values, reduction, rule.scale.at(batch.classes), leeway)
+                )
+            if [part.shape for part in parts] not in ([], [scores.shape]):
+                return terms.TRUE
+            weight = gradient_weight(rule, batch, reduction)
+            faults += [wrong_gradient(rule, scores.samples, part, weight, leeway) for part in parts]
+        return terms.some(*faults)

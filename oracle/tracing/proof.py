@@ -1,0 +1,106 @@
+"""Runs a proof over its scope, and says what came of it."""
+
+import z3
+
+from csproof.deadline import Deadline, OutOfTime
+from csproof.results import Record, Result, Verdict
+
+from ..checks.conventions import describe
+from ..checks.scores.rule import Rule
+from ..checks.subject import Fault
+from ..targets.interface import Target, Unsupported
+from ..targets.local import LocalTarget
+from .faithfulness import Doubt
+from .paths import ShapeProof, Work
+from .scope import Shape, describe_shapes, shapes
+from .solver import Solver, Undecided
+from .symbolic.terms import universe
+from .tracers import tracer_for
+from .witnesses import Witnesses
+
+_LISTED = 6
+
+
+class Proof:
+    def __init__(self, target: Target, deadline: Deadline, gradient: bool) -> None:
+        if not isinstance(target, LocalTarget):
+            raise Unsupported("only a Python function can be traced")
+        self._target, self._deadline, self._options = target, deadline, target.options
+        # A preset's further types are there for their rounding, which is no matter for a proof.
+        self._dtypes = self._options.dtype if "dtype" in self._options.given else self._options.dtype[:1]
+        # The work looks at the clock itself. The later deadline interrupts a target that hangs.
+        sooner = deadline.share(0.995)
+        self._work = Work(
+            target=target,
+            tracer=tracer_for(target),
+            witnesses=Witnesses(target, sooner, gradient),
+            rule=Rule.of(self._options),
+            deadline=sooner,
+            gradient=gradient,
+        )
+        self._finished: list[Shape] = []
+        self._reached: Shape | None = None
+
+    def _run(self, target: Target) -> None:
+        context = z3.Context()
+        for shape in shapes(self._options):
+            self._reached = shape
+            for dtype in self._dtypes:
+                with universe():
+                    ShapeProof(self._work, Solver(self._work.deadline, context), shape, dtype).run()
+            if not self._work.doubts:
+                self._finished.append(shape)
+
+    def result(self, name: str) -> Result:
+        doubts = self._work.doubts
+        try:
+            self._target.inspect(self._run, self._deadline)
+        except Fault as fault:
+            return Result(
+                name=name,
+                verdict=Verdict.REFUTED,
+                scope=f"{self._claim()}, over the reals; {self._last()} has a witness, replayed on the real function",
+                reason=fault.reason,
+                witness=fault.witness,
+                reproduce=self._target.snippet(*fault.requests),
+                details=self._details(),
+            )
+        except (Doubt, Undecided, Unsupported) as error:
+            doubts.append(str(error))
+        except OutOfTime as error:
+            doubts.append(f"{error}, in {self._last()}; --classes and --max-batch narrow the scope")
+        if not doubts:
+            return Result(name=name, verdict=Verdict.PROVED, scope=self._scope(), details=self._details())
+        scope = f"only this much was proved: {self._scope()}" if self._finished else "nothing was proved"
+        return Result(
+            name=name, verdict=Verdict.UNKNOWN, scope=scope, reason=doubts[0], details=self._details()
+        )
+
+    def _last(self) -> str:
+        return describe_shapes([self._reached or next(shapes(self._options))], self._options)
+
+    def _details(self) -> Record:
+        binary = self._options.binary
+        return Record(
+            shapes=[list(shape[: 1 if binary else 2]) for shape in self._finished], paths=self._work.paths
+        )
+
+    def _claim(self) -> str:
+        loss = describe(self._options)
+        if self._options.kind == "subgradient":
+            return f"the output is a subgradient of {loss}, ties and kinks included"
+        also = ", and the gradient is a subgradient of it, ties and kinks included"
+        return f"the value equals {loss}{also * self._work.gradient}"
+
+    def _scope(self) -> str:
+        limits = [*self._work.limits, *filter(None, [self._options.max_score])]
+        scores = "all real scores" + (f" of size up to {min(limits):g}" if limits else "")
+        parts = [
+            f"{self._claim()}: for {scores} and every label, with {describe_shapes(self._finished, self._options)}",
+            f"traced in {' and '.join(self._dtypes)}",
+            "over the reals: rounding was tested, not proved",
+        ]
+        if fractions := sorted(self._work.fractions, key=lambda each: (each.denominator, each)):
+            listed = ", ".join(map(str, fractions[:_LISTED])) + ", …" * (len(fractions) > _LISTED)
+            parts.append(f"floats that are roundings of {listed} were read as those fractions")
+        return "; ".join(parts)

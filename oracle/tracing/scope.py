@@ -1,0 +1,53 @@
+"""The shapes that a proof covers, and the words for them."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby, product
+from typing import NamedTuple
+
+from ..options import Options
+
+DEFAULT_CLASSES = (2, 5)
+MOST_CLASSES_FOR_TWO_ROWS = 3
+
+
+class Shape(NamedTuple):
+    rows: int
+    classes: int
+
+    def labellings(self, binary: bool) -> Iterator[tuple[int, ...]]:
+        return product((1, -1) if binary else range(self.classes), repeat=self.rows)
+
+
+def _class_range(options: Options) -> range:
+    if options.binary:
+        return range(2, 3)
+    low, high = options.classes or DEFAULT_CLASSES
+    if "classes" not in options.given:  # A preset's range only clips the default.
+        high = max(low, min(high, DEFAULT_CLASSES[1]))
+    return range(low, high + 1)
+
+
+def shapes(options: Options) -> Iterator[Shape]:
+    """The smallest first, so that a witness is small and a time-out leaves something proved."""
+    asked = "max_batch" in options.given
+    most = options.max_batch if asked and options.max_batch else min(2, options.max_batch or 2)
+    for rows in range(1, 2 if options.per_sample else most + 1):
+        for classes in _class_range(options):
+            if asked or rows == 1 or classes <= MOST_CLASSES_FOR_TWO_ROWS:
+                yield Shape(rows, classes)
+
+
+def _span(low: int, high: int) -> str:
+    return str(low) if low == high else f"{low} and {high}" if high == low + 1 else f"{low}…{high}"
+
+
+def describe_shapes(covered: Sequence[Shape], options: Options) -> str:
+    """For shapes in the order of `shapes`: "1 row at K = 2…5; 2 rows at K = 2 and 3"."""
+    by_rows = [list(group) for _, group in groupby(covered, key=lambda shape: shape.rows)]
+    phrases = []
+    for (low, high), run in groupby(by_rows, key=lambda group: (group[0].classes, group[-1].classes)):
+        counts = [group[0].rows for group in run]
+        rows = _span(counts[0], counts[-1]) + (" row" if counts == [1] else " rows")
+        rows = "one sample" if options.per_sample else rows
+        phrases.append(rows if options.binary else f"{rows} at K = {_span(low, high)}")
+    return ", and ".join(phrases)

@@ -1,0 +1,198 @@
+"""Reals with NaN and the two infinities, combined as IEEE 754 says but never rounded.
+
+Integers and Booleans (0 and 1) are numbers too. The sign of a zero is not kept.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import reduce
+
+from . import terms
+from .evaluation import Evaluator
+from .path import current, refuse, require
+from .terms import FALSE, TRUE, Rational, Term, either, every, negation, shared, some
+
+
+class Number:
+    """At most one of `nan`, `up` (+inf) and `down` (−inf) holds. If one does, `real` means nothing."""
+
+    __slots__ = ("down", "finite", "nan", "real", "up")
+
+    def __init__(self, real: Term, nan: Term, up: Term, down: Term) -> None:
+        self.real, self.nan, self.up, self.down = real, nan, up, down
+        self.finite = negation(some(nan, up, down))
+
+    @property
+    def constant(self) -> Rational | float | None:
+        if self.finite is TRUE:
+            return self.real.data if self.real.op == "const" else None
+        return {self.nan: math.nan, self.up: math.inf, self.down: -math.inf}.get(TRUE)
+
+    def at(self, value: Evaluator) -> Rational | float | None:
+        for flag, special in ((self.nan, math.nan), (self.up, math.inf), (self.down, -math.inf)):
+            if (holds := value(flag)) is not False:
+                return special if holds else None
+        real: Rational | None = value(self.real)
+        return real
+
+
+_number = shared(lambda real, nan, up, down: Number(real, nan, up, down))
+
+
+def number(real: Term, nan: Term = FALSE, up: Term = FALSE, down: Term = FALSE) -> Number:
+    made: Number = _number(terms.ZERO if TRUE in (nan, up, down) else real, nan, up, down)
+    return made
+
+
+def exactly(value: Rational | float) -> Number:
+    """A float must be NaN or infinite: `kinds` decides what the others stand for."""
+    if isinstance(value, float):
+        return number(terms.ZERO, *map(terms.truth, (math.isnan(value), value > 0, value < 0)))
+    return number(terms.constant(value))
+
+
+@shared
+def boolean(condition: Term) -> Number:
+    return number(terms.ite(condition, terms.ONE, terms.ZERO))
+
+
+@shared
+def nonzero(a: Number) -> Term:
+    return negation(every(a.finite, terms.zero(a.real)))
+
+
+@shared
+def greater(a: Number, b: Number) -> Term:
+    ordinary = every(a.finite, b.finite, terms.greater(a.real, b.real))
+    return some(ordinary, every(a.up, some(b.finite, b.down)), every(a.finite, b.down))
+
+
+@shared
+def equal(a: Number, b: Number) -> Term:
+    ordinary = every(a.finite, b.finite, terms.equal(a.real, b.real))
+    return some(ordinary, every(a.up, b.up), every(a.down, b.down))
+
+
+@shared
+def at_least(a: Number, b: Number) -> Term:
+    return negation(some(a.nan, b.nan, greater(b, a)))
+
+
+@shared
+def select(condition: Term, a: Number, b: Number) -> Number:
+    if condition.op == "truth":
+        return a if condition is TRUE else b
+    real = (
+        b.real if a.finite is FALSE else a.real if b.finite is FALSE else terms.ite(condition, a.real, b.real)
+    )
+    flags = (either(condition, *pair) for pair in ((a.nan, b.nan), (a.up, b.up), (a.down, b.down)))
+    return number(real, *flags)
+
+
+@shared
+def negative(a: Number) -> Number:
+    return number(terms.scaled(a.real, -1), a.nan, a.down, a.up)
+
+
+@shared
+def add(*parts: Number) -> Number:
+    up, down = some(*(a.up for a in parts)), some(*(a.down for a in parts))
+    nan = some(every(up, down), *(a.nan for a in parts))
+    real = terms.total(a.real for a in parts)
+    return number(real, nan, every(up, negation(nan)), every(down, negation(nan)))
+
+
+def subtract(a: Number, b: Number) -> Number:
+    return add(a, negative(b))
+
+
+def _signed(real: Term, nan: Term, infinite: Term, minus: Term) -> Number:
+    infinite = every(infinite, negation(nan))
+    return number(real, nan, every(infinite, negation(minus)), every(infinite, minus))
+
+
+def _differ(a: Term, b: Term) -> Term:
+    return either(a, negation(b), b)
+
+
+@shared
+def multiply(a: Number, b: Number) -> Number:
+    real = terms.multiply(a.real, b.real)
+    if a.finite is TRUE and b.finite is TRUE:
+        return number(real)
+    huge_a, huge_b, nought = some(a.up, a.down), some(b.up, b.down), exactly(0)
+    nan = some(a.nan, b.nan, every(huge_a, equal(b, nought)), every(huge_b, equal(a, nought)))
+    return _signed(real, nan, some(huge_a, huge_b), _differ(greater(nought, a), greater(nought, b)))
+
+
+def divide(a: Number, b: Number) -> Number:
+    # The sign of x/0 is that of the zero, which is not kept.
+    return _divide(a, b, FALSE if nonzero(b) is TRUE else current().unspecified("choice"))
+
+
+@shared
+def _divide(a: Number, b: Number, minus_zero: Term) -> Number:
+    huge_a, huge_b, nought = some(a.up, a.down), some(b.up, b.down), exactly(0)
+    by_zero = equal(b, nought)
+    nan = some(a.nan, b.nan, every(huge_a, huge_b), every(by_zero, equal(a, nought)))
+    minus = _differ(greater(nought, a), some(greater(nought, b), every(by_zero, minus_zero)))
+    real = terms.ite(huge_b, terms.ZERO, terms.divide(a.real, b.real))
+    return _signed(real, nan, some(huge_a, by_zero), minus)
+
+
+@shared
+def maximum(*parts: Number) -> Number:
+    """NaN if any part is."""
+    kept = [a for a in parts if a.down is not TRUE] or parts[:1]
+    plain = [a.real for a in kept if a.finite is TRUE]
+    rest = [a for a in kept if a.finite is not TRUE]
+    candidates = [number(terms.maximum(plain)), *rest] if plain else rest
+    return reduce(lambda a, b: select(some(a.nan, greater(a, b)), a, b), candidates)
+
+
+def minimum(*parts: Number) -> Number:
+    return negative(maximum(*map(negative, parts)))
+
+
+def power(a: Number, b: Number) -> Number:
+    exponent = b.constant
+    if not isinstance(exponent, int) or abs(exponent) > 8:
+        refuse("raises to a power other than a small whole number")
+    product = reduce(multiply, [a] * abs(exponent), exactly(1))
+    return product if exponent >= 0 else divide(exactly(1), product)
+
+
+def _few_values(a: Number, operation: str) -> list[Rational]:
+    if a.real.values is None:
+        refuse(f"uses {operation} on the scores, which cannot be traced")
+    return sorted(a.real.values)
+
+
+def by_cases(operation: str, function: Callable[..., Rational | float], *parts: Number) -> Number:
+    """Any function of finite numbers that each have few values, such as indices and masks."""
+
+    def expand(known: Sequence[Rational]) -> Number:
+        if len(known) == len(parts):
+            return exactly(function(*known))
+        a = parts[len(known)]
+        *others, last = _few_values(a, operation)
+        result = expand([*known, last])
+        for value in others:
+            result = select(terms.equal(a.real, terms.constant(value)), expand([*known, value]), result)
+        return result
+
+    require(every(*(a.finite for a in parts)), f"uses {operation} on NaN or an infinity")
+    return expand([])
+
+
+def settle(a: Number, operation: str) -> Rational | float:
+    """The value of a number that has few, found by branching."""
+    if (fixed := a.constant) is not None:
+        return fixed
+    *others, last = _few_values(a, operation)
+    cases = [(a.nan, math.nan), (a.up, math.inf), (a.down, -math.inf)]
+    decide = current().decide
+    for flag, special in cases:
+        if decide(flag):
+            return special
+    return next((value for value in others if decide(terms.equal(a.real, terms.constant(value)))), last)

@@ -1,0 +1,111 @@
+"""One run of traced code: the branches that it takes, and what it does that a proof must know of."""
+
+import sys
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from fractions import Fraction
+from typing import NoReturn
+
+from ..sources import is_users, place
+from . import terms
+from .evaluation import Evaluator, Point
+from .terms import Term
+
+
+class Untraceable(BaseException):
+    """The code does what a proof cannot follow. No Exception, so that its own handlers let this through."""
+
+
+class Path:
+    """Takes the branches of `forced`, and after them those that `point` takes."""
+
+    def __init__(self, point: Point, forced: Sequence[Term] = (), hints: Sequence[Fraction] = ()) -> None:
+        self.point = point
+        self.value = Evaluator(point, default=0)
+        self.conditions: list[Term] = []
+        self.hints = hints
+        """Fractions that the code is expected to hold as floats, such as its margin."""
+        self.fractions: set[Fraction] = set()
+        """The fractions that float constants were read as."""
+        self.types: dict[str, str] = {}
+        """Each float type in which something that depends on the scores is rounded, and where first."""
+        self.objection: Untraceable | None = None
+        """Kept here as well as raised, since a bare `except` can swallow it."""
+        self.line: str | None = None
+        """The user's line, for a tracer that runs an operation after the user's code has returned."""
+        self._forced, self._known = forced, {terms.TRUE}
+        self._unspecified = 0
+
+    def decide(self, condition: Term) -> bool:
+        opposite = terms.negation(condition)
+        if condition in self._known or opposite in self._known:
+            return condition in self._known
+        if len(self.conditions) < len(self._forced):
+            taken = self._forced[len(self.conditions)]
+            if taken is not condition and taken is not opposite:
+                refuse("takes other branches from one call to the next")
+        else:
+            taken = condition if self.value(condition) else opposite
+        self.conditions.append(taken)
+        self._known.add(taken)
+        return taken is condition
+
+    def unspecified(self, op: str) -> Term:
+        """A new choice or free. A proof must hold whatever its value."""
+        self._unspecified += 1
+        return terms.unknown(op, f"{op}{self._unspecified}")
+
+    def where(self, error: BaseException | None = None) -> str:
+        """The user's line that is running now, or that raised this error."""
+        if self.line:
+            return self.line
+        stack = (
+            [*traceback.walk_tb(error.__traceback__)][::-1]
+            if error
+            else traceback.walk_stack(sys._getframe())
+        )
+        return next((place(frame.f_code.co_filename, line) for frame, line in stack if is_users(frame)), "")
+
+
+_current: ContextVar[Path] = ContextVar("path")
+
+
+def current() -> Path:
+    return _current.get()
+
+
+def tracing() -> bool:
+    """Whether this thread is running traced code."""
+    return _current.get(None) is not None
+
+
+@contextmanager
+def following(path: Path) -> Iterator[None]:
+    token = _current.set(path)
+    try:
+        yield
+    finally:
+        _current.reset(token)
+        if path.objection is not None:
+            raise path.objection
+
+
+def refuse(what: str) -> NoReturn:
+    """`what` reads on from "the target"."""
+    if not tracing():
+        raise RuntimeError("a traced array is in use outside the call that it was made for")
+    path = current()
+    path.objection = path.objection or Untraceable(what + path.where())
+    raise path.objection
+
+
+def unsupported(operation: str) -> NoReturn:
+    refuse(f"uses {operation}, which cannot be traced")
+
+
+def require(condition: Term, otherwise: str) -> None:
+    """Refuse, but only if there are scores that get here and break the condition."""
+    if not current().decide(condition):
+        refuse(otherwise)
