@@ -54,13 +54,14 @@ def offers(problem: Problem, hint: Model | None, deadline: Deadline) -> Iterator
         deadline.check()
         if seconds > 2 * deadline.remaining:  # Its factorisations cannot be interrupted.
             return
-    rotation = Rotation(form)
+    rotation, best = Rotation(form), None
     with suppress(np.linalg.LinAlgError):
         for iterate in interior_point(rotation.form, deadline):
             yield _offer(reduction, iterate, rotation.original)
+            best = iterate if best is None or iterate.gap < best.gap else best
     # The other method fails in other ways, so it may still gain some digits.
-    if not iterate.high - iterate.low < LAST_DIGITS * iterate.high:
-        starts.append(rotation.original(iterate.weights))
+    if best and not best.gap < LAST_DIGITS * best.high:
+        starts.append(rotation.original(best.weights))
         for iterate in augmented_lagrangian(form, _best(form, starts), deadline):
             yield _offer(reduction, iterate)
 

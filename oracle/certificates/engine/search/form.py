@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from ..problem import Floats, Integers, Matrix
 
@@ -23,6 +24,10 @@ class Iterate(NamedTuple):
     """An estimate of the dual value."""
     high: float
     """An estimate of the objective."""
+
+    @property
+    def gap(self) -> float:
+        return self.high - self.low
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +56,10 @@ class Form:
         if self.free_bias:
             penalty[-1] = 0.0
         return penalty
+
+    @cached_property
+    def row_squares(self) -> Floats:
+        return np.asarray(squared(self.X).sum(axis=1))
 
     def only(self, samples: Integers) -> "Form":
         return replace(self, X=self.X[samples], labels=self.labels[samples], costs=self.costs[samples])
@@ -109,3 +118,7 @@ class Form:
         first = np.arange(len(self.labels)) * self.outputs
         rival = np.arange(self.rivals)[:, None]
         return first + self.labels, first + rival + (rival >= self.labels)
+
+
+def squared(X: Matrix) -> Matrix:
+    return X.power(2) if sparse.issparse(X) else X * X

@@ -18,6 +18,8 @@ from .pieces import Hinges, pieces_of
 MAX_STEPS = 300
 PATIENCE = 8
 """Steps without a better gap, once rounding rather than the barrier is what limits it."""
+WORTH_CORRECTING = 200
+"""The number of weights from which further solutions are cheap beside a factorisation."""
 
 Direction = tuple[Floats, Floats, Floats]
 
@@ -29,6 +31,7 @@ def interior_point(form: Form, deadline: Deadline) -> Iterator[Iterate]:
     room = 2 - pieces.values(np.ones(pieces.alpha(z).shape), np.zeros(z.shape))
     path = form.costs / (form.costs.mean() * z.size)
     support = pieces.alpha(z) > 0
+    corrections = 2 if weights.size >= WORTH_CORRECTING else 0
     best_gap, idle = np.inf, 0
     for _ in range(MAX_STEPS):
         alpha = pieces.alpha(z)
@@ -41,7 +44,7 @@ def interior_point(form: Form, deadline: Deadline) -> Iterator[Iterate]:
         if idle == PATIENCE or not barrier > 1e-20 * high:
             return
         newton = _newton(pieces, z, room, slacks, combined - form.penalty * weights, deadline)
-        (d_weights, d_z, d_room), length = _step(newton, z, room, barrier, path)
+        (d_weights, d_z, d_room), length = _step(newton, z, room, barrier, path, corrections)
         support = pieces.alpha(d_z / z - d_room / room) > 0
         weights, z, room = weights + length * d_weights, z + length * d_z, room + length * d_room
 
@@ -66,14 +69,32 @@ def _newton(
 
 
 def _step(
-    newton: Callable[[Floats], Direction], z: Floats, room: Floats, barrier: float, path: Floats
+    newton: Callable[[Floats], Direction],
+    z: Floats,
+    room: Floats,
+    barrier: float,
+    path: Floats,
+    corrections: int,
 ) -> tuple[Direction, float]:
     _, d_z, d_room = predictor = newton(np.zeros(z.shape))
     length = min(1.0, _reach(z, room, predictor))
     predicted = float(np.vdot(z + length * d_z, room + length * d_room))
     aim = barrier * min(1.0, max(predicted / barrier, 0.01)) ** 3 * path
-    corrector = newton(aim - d_z * d_room)
-    return corrector, min(1.0, 0.99 * _reach(z, room, corrector))
+    target = aim - d_z * d_room
+    direction = newton(target)
+    length = _reach(z, room, direction)
+    for _ in range(corrections):
+        if length > 0.8:
+            break
+        # Gondzio's correction: pull back the products that a longer step would leave far from the aim.
+        longer = min(1.0, 1.5 * length + 0.2)
+        products = (z + longer * direction[1]) * (room + longer * direction[2])
+        target = target + np.maximum(np.clip(products, aim / 10, aim * 10) - products, -10 * aim) / longer
+        corrected = newton(target)
+        if (reach := _reach(z, room, corrected)) < 1.01 * length:
+            break
+        direction, length = corrected, reach
+    return direction, min(1.0, 0.99 * length)
 
 
 def _reach(z: Floats, room: Floats, direction: Direction) -> float:

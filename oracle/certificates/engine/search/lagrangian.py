@@ -12,13 +12,15 @@ from csproof.deadline import Deadline
 
 from ..problem import Floats
 from .form import Form, Iterate
-from .newton_cg import NewtonCG, squared
+from .newton_cg import NewtonCG
 from .pieces import pieces_of
 
 MAX_ROUNDS = 300
 MAX_NEWTON_STEPS = 50
 PATIENCE = 10
 """Rounds without a better gap."""
+FIRST_CURVATURE = 20
+"""The most that a typical sample has in the first round, beside the penalty's 1."""
 FADING, FADED = 0.3, 0.02
 """A piece that was just active often is so again, so its curvature fades over a few steps, not at once."""
 
@@ -29,9 +31,8 @@ def augmented_lagrangian(form: Form, weights: Floats, deadline: Deadline) -> Ite
     for _ in range(MAX_ROUNDS):
         for iterate in method.round():
             yield iterate
-        gap = iterate.high - iterate.low
-        idle = 0 if gap < 0.99 * best_gap or method.warming_up else idle + 1
-        best_gap = min(best_gap, gap)
+        idle = 0 if iterate.gap < 0.99 * best_gap or method.warming_up else idle + 1
+        best_gap = min(best_gap, iterate.gap)
         if idle == PATIENCE or not best_gap > 1e-15 * iterate.high:
             return
 
@@ -45,8 +46,9 @@ class _Method:
         self.anchor = self.pieces.ascend(self.pieces.centre(), np.full((form.rivals, 1), -4.0), form.costs)
         self.activity = np.zeros(self.anchor.shape)
         self.warming_up = True  # While the smoothing is wider than the margin, a round may gain little.
-        row_square = float(squared(form.X).sum()) / len(form.costs)
-        self.step: Floats = form.costs / max(1.0, float(form.costs.mean()) * row_square / 20)
+        self.step: Floats = form.costs / max(
+            1.0, float(form.costs.mean() * form.row_squares.mean()) / FIRST_CURVATURE
+        )
 
     def round(self) -> Iterator[Iterate]:
         form = self.form

@@ -9,7 +9,7 @@ from scipy.sparse.linalg import LinearOperator, cg
 from csproof.deadline import Deadline
 
 from ..problem import Floats, Integers, Matrix
-from .form import Form
+from .form import Form, squared
 from .normal import cholesky, gram
 from .pieces import pieces_of
 
@@ -84,10 +84,6 @@ class NewtonCG:
             self._blocks.append(cholesky(block + np.diag(ridge[self._dense])))
         operations = (np.count_nonzero(curvature) / self._form.outputs + width / 3) * width * (width + 200)
         self._steps_to_refactor = operations / ((40 if sparse.issparse(X) else 10) * (X.size + width**2))
-
-
-def squared(X: Matrix) -> Matrix:
-    return X.power(2) if sparse.issparse(X) else X * X
 
 
 def _diagonal(X: Matrix, curvature: Floats, dense: Integers) -> Floats:

@@ -8,10 +8,14 @@ from scipy.linalg import lapack
 
 from csproof.deadline import Deadline
 
-from ..problem import Floats, Matrix
+from ..problem import Floats, Integers, Matrix
 from .form import Form
 
 BLOCK_ENTRIES = 500_000
+NEGLIGIBLE = 1e-3
+"""A relative error of the matrix that does not slow Newton's method."""
+WORTH_SPLITTING = 100
+"""The number of weights from which the matrix, not the overhead of NumPy, takes the time."""
 
 
 def factored(form: Form, weights: Floats, deadline: Deadline) -> Callable[[Floats], Floats]:
@@ -55,27 +59,45 @@ def cholesky(matrix: Floats) -> Callable[[Floats], Floats]:
 def _crammer_singer(form: Form, freedom: Floats, deadline: Deadline) -> Floats:
     """A sample couples classes a and b by freedom_a·freedom_b / Σ freedom."""
     outputs, columns = form.shape
-    roots = form.by_class(freedom[:-1], freedom[-1]) / np.sqrt(freedom.sum(axis=0))[:, None]
-    couplings = np.zeros((outputs * columns, outputs * columns))
-    for rows, block in _dense_blocks(form.X, outputs * columns, deadline):
-        spread = (roots[rows, :, None] * block[:, None, :]).reshape(len(block), -1)
-        couplings += spread.T @ spread
-    return couplings.reshape(outputs, columns, outputs, columns)
+    freedom = form.by_class(freedom[:-1], freedom[-1])
+    total, largest = freedom.sum(axis=1, keepdims=True), freedom.max(axis=1, keepdims=True)
+    # Most samples soon have one dominant piece, and coupling only that with the others is far cheaper.
+    # What this leaves out must be small beside the rest of the sample, and beside the penalty.
+    simple = np.zeros(len(total), dtype=bool)
+    if outputs * columns >= WORTH_SPLITTING:
+        rest = (total - largest)[:, 0]
+        simple = rest * np.maximum(1.0, rest * form.row_squares) <= NEGLIGIBLE * total[:, 0]
+    centres = np.where(simple, freedom.argmax(axis=1), -1)
+    couplings = _stars(form.X, centres, freedom * (largest / total), deadline)
+    others = np.flatnonzero(~simple)
+    roots = (freedom / np.sqrt(total))[others]
+    for rows, block in _dense_blocks(form.X[others], outputs * columns, deadline):
+        spread = _spread(roots[rows], block)
+        couplings += (spread.T @ spread).reshape(couplings.shape)
+    return couplings
 
 
 def _weston_watkins(form: Form, weights: Floats, deadline: Deadline) -> Floats:
     """A sample couples its own class with each rival."""
-    outputs, columns = form.shape
-    weights = form.by_class(weights, np.zeros(len(form.labels)))
+    return _stars(form.X, form.labels, form.by_class(weights, np.zeros(len(form.labels))), deadline)
+
+
+def _stars(X: Matrix, centres: Integers, weights: Floats, deadline: Deadline) -> Floats:
+    """Sample i couples class centres[i], unless that is negative, with each class j by weights[i, j]."""
+    outputs, columns = weights.shape[1], X.shape[1]
     couplings = np.zeros((outputs, columns, outputs, columns))
-    for label in range(outputs):
-        members = np.flatnonzero(form.labels == label)
-        for rows, block in _dense_blocks(form.X[members], outputs * columns, deadline):
-            spread = (weights[members[rows], :, None] * block[:, None, :]).reshape(len(block), -1)
-            part = (spread.T @ block).reshape(outputs, columns, columns)
-            couplings[:, :, label, :] += part
-            couplings[label] += part.transpose(1, 0, 2)
+    for centre in np.flatnonzero(np.bincount(centres + 1)[1:]):
+        members = np.flatnonzero(centres == centre)
+        for rows, block in _dense_blocks(X[members], outputs * columns, deadline):
+            part = (_spread(weights[members[rows]], block).T @ block).reshape(outputs, columns, columns)
+            couplings[:, :, centre, :] += part
+            couplings[centre] += part.transpose(1, 0, 2)
     return couplings
+
+
+def _spread(weights: Floats, block: Floats) -> Floats:
+    """Each row of the block, repeated with each of its weights."""
+    return np.asarray(np.einsum("ij,ik->ijk", weights, block)).reshape(len(block), -1)
 
 
 def _laplacian(couplings: Floats) -> Floats:
