@@ -55,11 +55,14 @@ class Confirmation:
         simplex = self._simplex()
         for done, cell in enumerate(theorem.cells):
             progress(f"confirming the vertices of region {done + 1} of {len(theorem.cells)}")
-            walls = [*cell.region, *self._walls(theorem, cell)]
+            corners = [as_ray(p) for p in cell.corners]
+            # Leaving out walls that barely touch the region can only make it larger, so it is sound.
+            walls = [h for h in cell.region if sum(dot(h, p) == 0 for p in corners) >= self._classes - 1]
+            walls += self._walls(theorem, cell)
             # No other point lies on all the walls that a vertex lies on. So if each point of the region
             # shares its walls with a listed corner, every vertex is listed.
             off = dict(zip(walls, _inside(walls, ">"), strict=True))
-            shares = (all_of(off[h] for h in walls if dot(h, p)) for p in map(as_ray, cell.corners))
+            shares = (all_of(off[h] for h in walls if dot(h, p)) for p in corners)
             simplex.confirm(any_of(shares), *_inside(walls))
             require(all(sum(p) == 1 for p in cell.corners))
         bounds = {(p, Fraction(dot(p, cell.losses))) for cell in theorem.cells for p in cell.corners}

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 from ..polyhedral.affine import Exact
-from .operations import Fault, Operations, Value, constant, items_of, whole
-from .program import MAX_DIGITS, Program, TooManyDigits, within_limit
+from .operations import Operations, Value, constant, items_of, whole
+from .program import Fault, Program, within_limit
 from .syntax import Source
 
 _Names: TypeAlias = Mapping[str, Value]
@@ -46,10 +46,6 @@ class _Expansion:
         except Fault as fault:
             where = f" (at K = {self._classes}, y = {self._label})" if fault.depends_on_indices else ""
             raise self._source.error(f"{fault}{where}", node) from None
-        except TooManyDigits:
-            raise self._source.error(
-                f"a number here is past the limit of {MAX_DIGITS} digits", node
-            ) from None
 
     def _evaluate(self, node: ast.expr, names: _Names) -> Value:
         match node:

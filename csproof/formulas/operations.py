@@ -7,20 +7,12 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from ..polyhedral.affine import Exact
-from .program import MAX_DIGITS, Program, Register, TooManyDigits, within_limit
+from .program import MAX_DIGITS, Fault, Program, Register, too_many_digits, within_limit
 
 MAX_STEPS = 100_000
 
 Value: TypeAlias = "Exact | Register | list[Value]"
 """A constant, something that depends on the scores, or a list."""
-
-
-class Fault(Exception):
-    """What is wrong with an operation. The interpreter adds where it is."""
-
-    def __init__(self, message: str, *, depends_on_indices: bool = False) -> None:
-        super().__init__(message)
-        self.depends_on_indices = depends_on_indices
 
 
 def scalar(value: Value) -> Exact | Register:
@@ -179,5 +171,5 @@ def _power(base: Exact | Register, exponent: Exact | Register) -> Value:
     if base == 0 and count < 0:
         raise Fault("division by zero", depends_on_indices=True)
     if base not in (-1, 0, 1) and abs(count) > 4 * MAX_DIGITS:
-        raise TooManyDigits
+        raise too_many_digits()
     return within_limit(Fraction(base) ** count)

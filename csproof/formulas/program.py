@@ -6,18 +6,27 @@ from typing import Any, NamedTuple
 
 from ..arithmetic import Arithmetic, Term
 from ..polyhedral.affine import Exact
+from .syntax import MAX_DEPTH
 
 MAX_DIGITS = 50
 _HUGE: int = 10**MAX_DIGITS
 
 
-class TooManyDigits(Exception):
-    pass
+class Fault(Exception):
+    """What is wrong with an operation. The interpreter adds where it is."""
+
+    def __init__(self, message: str, *, depends_on_indices: bool = False) -> None:
+        super().__init__(message)
+        self.depends_on_indices = depends_on_indices
+
+
+def too_many_digits() -> Fault:
+    return Fault(f"a number here is past the limit of {MAX_DIGITS} digits")
 
 
 def within_limit(value: Exact) -> Exact:
     if abs(value.numerator) > _HUGE or value.denominator > _HUGE:
-        raise TooManyDigits
+        raise too_many_digits()
     return value.numerator if value.denominator == 1 else value
 
 
@@ -27,6 +36,8 @@ class Register(NamedTuple):
     place: int
     size: float = 1.0
     denominator: int = 1
+    depth: int = 0
+    """How deeply maxima nest in it. Through loop variables that can be deeper than the text."""
 
 
 class Program:
@@ -42,34 +53,37 @@ class Program:
         return self._length
 
     def constant(self, value: Exact) -> Register:
-        return self._step("constant", value, None, abs(float(value)), value.denominator)
+        return self._step(("constant", value, None), abs(float(value)), value.denominator, 0)
 
     def scaled(self, factor: Exact, term: Register) -> Register:
         size, denominator = abs(float(factor)) * term.size, factor.denominator * term.denominator
-        return self._step("scale", factor, term.place, size, denominator)
+        return self._step(("scale", factor, term.place), size, denominator, term.depth)
 
     def pair(self, operation: str, left: Register, right: Register) -> Register:
-        denominator = lcm(left.denominator, right.denominator)
-        return self._step(operation, left.place, right.place, left.size + right.size, denominator)
+        denominator, depth = lcm(left.denominator, right.denominator), max(left.depth, right.depth)
+        return self._step((operation, left.place, right.place), left.size + right.size, denominator, depth)
 
     def gathered(self, operation: str, terms: Sequence[Register]) -> Register:
-        sizes, denominator = [term.size for term in terms], 1
-        for term in terms:
-            denominator = within_limit(lcm(denominator, term.denominator)).numerator
-        size = sum(sizes) if operation == "sum" else max(sizes)
-        return self._step(operation, tuple(term.place for term in terms), None, size, denominator)
+        places, sizes, denominators, depths = zip(*terms, strict=True)
+        denominator = 1
+        for each in set(denominators):
+            denominator = within_limit(lcm(denominator, each)).numerator
+        size, depth = (sum(sizes), max(depths)) if operation == "sum" else (max(sizes), max(depths) + 1)
+        return self._step((operation, places, None), size, denominator, depth)
 
     def ordered(self, terms: Sequence[Register]) -> list[Register]:
         first = self.gathered("sorted", terms)
         return [first._replace(place=first.place + i) for i in range(len(terms))]
 
-    def _step(self, operation: str, a: Any, b: Any, size: float, denominator: int) -> Register:
-        if size > 1.5 * _HUGE or denominator > _HUGE:
-            raise TooManyDigits
-        place = self._steps.setdefault((operation, a, b), self._length)
+    def _step(self, step: tuple[str, Any, Any], size: float, denominator: int, depth: int) -> Register:
+        if size > float(_HUGE) or denominator > _HUGE:
+            raise too_many_digits()
+        if depth > MAX_DEPTH:
+            raise Fault(f"maxima are nested deeper than the limit of {MAX_DEPTH}")
+        place = self._steps.setdefault(step, self._length)
         if place == self._length:
-            self._length += len(a) if operation == "sorted" else 1
-        return Register(place, size, denominator)
+            self._length += len(step[1]) if step[0] == "sorted" else 1
+        return Register(place, size, denominator, depth)
 
     def run(self, arithmetic: Arithmetic, scores: Sequence[Term]) -> Term:
         values = list(scores)

@@ -88,9 +88,9 @@ class Judge:
             reason = self._solver.reason_unknown()
         finally:
             self._solver.pop()
-        if "keyboard" in reason:
-            raise KeyboardInterrupt
         self.deadline.check()
+        if reason == "canceled" or "interrupted" in reason:  # z3 catches Ctrl-C itself.
+            raise KeyboardInterrupt
         raise Undecided(f"z3 gave up: {reason}")
 
     def holds(self, claim: str, *given: str) -> bool:

@@ -107,6 +107,7 @@ def test_constants_are_exact(text, value):
         ("sum(s[0] for j in range(10 ** 40))", "limit of 100000 steps"),
         ("sum(1 for a in range(999) for b in range(999) for c in range(999))", "limit of 100000 steps"),
         ("sum(x[0] for a in [s]" + " for a in [a + a]" * 40 + " for x in [a])", "limit of 100000 steps"),
+        ("sum(a for a in s" + f" for a in [{'abs(' * 60}a{')' * 60}]" * 5 + ")", "limit of 100"),
         ("1+" * 1001 + "1", "limit of 2000 characters"),
         ("1+" * 900 + "1", "limit of 100"),
         ("-" * 1900 + "1", "limit of 100"),
