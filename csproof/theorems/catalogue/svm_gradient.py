@@ -2,7 +2,7 @@
 
 from ...kernel.terms import REAL, Term
 from ..entries import EACH, theorem
-from ..mutations import STRICT_BELOW, change, without
+from ..mutations import change, operator, redefine, without
 from ..notation import (
     absolute,
     all_of,
@@ -65,7 +65,7 @@ _positive, _nearby = every(n, lambda i: f[i] > 0), near(v, w, radius(n, d, X, f)
     claim=(radius(n, d, X, f) > 0)
     & implies(_nearby, every(n, lambda i: absolute(dot(d, v, X[i]) - dot(d, w, X[i])) <= f[i])),
     example={"n": 2, "d": 2, "X": ((1, -1), (0, 2)), "f": (1, 2), "w": (0, 0), "v": (0.5, -0.5)},
-    mutants=[STRICT_BELOW, without(_nearby), without(_positive)],
+    mutants=[redefine(norm1, operator("max", "min")), without(_nearby), without(_positive)],
 )
 def small_change(proof: Proof) -> None:
     size, moved = total(d, lambda j: absolute(X[i][j])), dot(d, v, X[i]) - dot(d, w, X[i])

@@ -2,7 +2,7 @@
 
 from ...kernel.terms import REAL, VECTOR, Operand, Term
 from ..entries import EACH, theorem
-from ..mutations import STRICT_ABOVE, change, in_claim, operator, without
+from ..mutations import STRICT_ABOVE, change, in_claim, operator, redefine, without
 from ..notation import (
     below,
     define,
@@ -64,7 +64,7 @@ def linear_term(weights: Term, rate: Term, start: Term, end: Term) -> Term:
     given=SIZES,
     claim=eq(total(n, lambda i: f[i] * dot(d, w, X[i])), total(d, lambda j: w[j] * combination(n, X, f, j))),
     example={"n": 2, "d": 2, "X": ((1, 2), (3, 4)), "f": (1, -2), "w": (0.5, 1)},
-    mutants=[change(f, vector(lambda i: 1)), in_claim(operator("=", "<"))],
+    mutants=[redefine(combination, change(f, vector(lambda i: 1))), in_claim(operator("=", "<"))],
 )
 def adjoint(proof: Proof) -> None:
     table = vector(lambda i: vector(lambda j: f[i] * X[i][j] * w[j]))
