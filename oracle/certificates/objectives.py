@@ -93,7 +93,8 @@ def _require_features(trained: Trained, data: Data) -> None:
     (rows, features), columns = trained.weights.shape, data.X.shape[1]
     if features != columns:
         hint = "; for a row for each feature, say weights features-first" if rows == columns else ""
-        hint = "; pass an intercept apart, as (w, b)" if features == columns + 1 and not hint else hint
+        if features == columns + 1 and (rows == 1 or not hint):
+            hint = "; pass an intercept apart, as (w, b)"
         hint = "" if trained.stated else hint
         raise InputError(f"the data have {columns} features, but {trained.name} has {features}{hint}")
     for fitted, found in zip(trained.columns or (), data.columns or (), strict=False):

@@ -20,12 +20,13 @@ from .frameworks import FRAMEWORKS, read_output
 from .interface import Array, Output, Reply, Request, T, Target, TargetFailed, failure_of
 from .loading import Address
 from .presets import preset_for
+from .presets.trainers import estimator_preset
 from .snippets import Recipe
 
 
 class LocalTarget(Target):
     def __init__(self, loaded: Any, given: Mapping[str, Any], address: Address | None) -> None:
-        preset = preset_for(loaded)
+        preset = preset_for(loaded) or estimator_preset(loaded, given)
         adapter = preset.adapter if preset else None
         self.options = settle(given, read_options(preset.options(given)) if preset else {})
         self.framework = FRAMEWORKS[self.options.array](self.options.device)

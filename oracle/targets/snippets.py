@@ -13,6 +13,7 @@ from .convention import DIFFERENTIATED, arguments_for
 from .interface import Array, Request
 from .loading import Address, import_route
 from .presets import PRESETS, Preset
+from .presets.trainers import ESTIMATOR
 
 _IMPORTS = {"numpy": "import numpy as np", "torch": "import torch", "jax": "import jax, jax.numpy as jnp"}
 
@@ -30,7 +31,7 @@ class Recipe:
 
     @property
     def preset(self) -> Preset | None:
-        return next((preset for preset in PRESETS if preset.target == self.preset_target), None)
+        return next((preset for preset in (*PRESETS, ESTIMATOR) if preset.target == self.preset_target), None)
 
     def keywords(self, classes: int) -> dict[str, Any]:
         """What each call with this many classes passes by keyword."""

@@ -58,6 +58,14 @@ class Dataset:
         """These rows, with their labels numbered again from 0."""
         return replace(self, X=self.X[rows], y=np.unique(self.y[rows], return_inverse=True)[1])
 
+    def disguised(self, rng: np.random.Generator) -> "Dataset":
+        """With the same optimal value: rows, features and labels in another order, and features mirrored."""
+        rows, features = (rng.permutation(length) for length in self.X.shape)
+        signs = 1 if self.constant_feature else rng.choice([-1, 1], size=len(features))
+        return replace(
+            self, X=signs * self.X[rows][:, features], y=rng.permutation(self.classes)[self.y[rows]]
+        )
+
     def complexity(self) -> tuple[float, ...]:
         nonzero, digits, size = complexity(np.array([float(f"{value:.6g}") for value in self.X.ravel()]))
         return *self.X.shape, len(repr(self.C)) + (self.C != 1), nonzero, digits, size

@@ -24,6 +24,8 @@ GUESSING, CONFIRMING = 4, 8
 """How many problems each step takes."""
 LOOSE = 0.03
 """A rough solver of another objective is still recognised if it comes this near, and ten times nearer."""
+MISCALLED = 0.2
+"""How near it must come where the claim explains nothing at all, as with weights of another shape."""
 
 
 def diagnose(examiner: Examiner, refuted: Sequence[Trial], deadline: Deadline) -> Diagnosis | None:
@@ -56,12 +58,10 @@ def other_convention(examiner: Examiner, deadline: Deadline) -> Diagnosis | None
 
 
 def _conventions(options: Options) -> Iterator[Options]:
-    for other in other_conventions(options):
-        if other.binary == options.binary:
-            yield other
-        else:  # The default bias goes with the loss.
-            bias = options.bias if "bias" in options.given else "free" if other.binary else "none"
-            yield replace(other, bias=bias, classes=None, max_batch=None)
+    yield from other_conventions(options)
+    if "loss" not in options.given and not options.binary:  # A binary trainer, checked without --loss.
+        bias = options.bias if "bias" in options.given else "free"
+        yield replace(options, loss="hinge", binary=True, labels="signed", bias=bias, classes=None)
 
 
 def _claimed(examiner: Examiner) -> Hypothesis:
@@ -72,7 +72,7 @@ def _fresh(family: Family, options: Options, count: int) -> list[Dataset]:
     domain = domain_of(options)
     if len(domain.classes) > 1 and domain.classes[0] == 2:  # With two classes the multiclass losses agree.
         domain = domain._replace(classes=domain.classes[1:])
-    return [each.typed(options.dtype[0]) for each in family.drawn(domain, (2, options.seed), count)]
+    return [each.typed(options.dtype[0]) for each in family.drawn(domain, count, 2, options.seed)]
 
 
 def _observe(examiner: Examiner, convention: Options, deadline: Deadline) -> list[Observation]:
@@ -95,7 +95,7 @@ def _explain(
     claimed, rtol = _claimed(examiner), float(examiner.rtol)
     if min(max(claim[:GUESSING]), max(claim[GUESSING:])) <= rtol:
         return None
-    near = max(min(LOOSE, max(claim) / 10), rtol)
+    near = max(min(LOOSE, max(claim) / 10), rtol) if min(claim) < np.inf else MISCALLED
 
     def worst(hypothesis: Hypothesis, observations: Sequence[Observation]) -> float:
         excess = 0.0
@@ -142,26 +142,29 @@ def _stopping_early(
             return None
     except Fault:
         return None
-    short = [trial for trial in refuted if trial.first_fault and trial.first_fault.kind == "objective"]
-    short.sort(key=lambda trial: -trial.first_fault.excess if trial.first_fault else 0)
-    for trial in short[:3]:
-        for dataset in _fresh(trial.family, examiner.options, CONFIRMING):
-            fault = examiner.fault_on(dataset, deadline)
-            if fault is None or fault.kind != "objective":
-                continue
-            evidence = (
-                f"on a fresh {trial.family.name} problem it ends {excess_in_words(1 + fault.excess, 1)}"
-            )
+    families = [t.family for t in refuted if t.first_fault and t.first_fault.kind == "objective"]
+    faults: list[tuple[Family, Fault]] = []
+    for family, dataset in ((f, each) for f in families for each in _fresh(f, examiner.options, CONFIRMING)):
+        if (fault := examiner.fault_on(dataset, deadline)) and fault.kind == "objective":
             if _depends_on_order(examiner, fault, deadline):
                 return Diagnosis(
-                    f"The trainer seems to stop early: it heads for the right optimum, but {evidence} it, "
+                    f"The trainer seems to stop early: {_shortfall(family, fault)}, "
                     "and elsewhere if the rows are reordered."
                 )
-            return Diagnosis(
-                f"The trainer heads for the right optimum, but {evidence} it: either it stops early, "
-                "or its objective differs in a way that is none of the usual mistakes."
-            )
-    return None
+            faults.append((family, fault))
+        if len(faults) == CONFIRMING:
+            break
+    if not faults:
+        return None
+    return Diagnosis(
+        "Either the trainer stops early, or its objective differs in a way that is none of the usual "
+        f"mistakes: {_shortfall(*max(faults, key=lambda found: found[1].excess))}."
+    )
+
+
+def _shortfall(family: Family, fault: Fault) -> str:
+    excess = excess_in_words(1 + fault.excess, 1)
+    return f"it heads the right way, but on a fresh {family.name} problem it ends {excess} the optimum"
 
 
 def _headway(examiner: Examiner, seen: Observation, deadline: Deadline) -> float:

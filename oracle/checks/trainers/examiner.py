@@ -16,7 +16,7 @@ from ...floats import coarsest
 from ...options import Options
 from ...targets.interface import Reply, Request, Target, TargetCrashed, TargetFailed
 from .dataset import Dataset
-from .goal import Gap, Goal, gap_of
+from .goal import Gap, Goal, gap_of, plainest
 
 
 class Fault(Exception):
@@ -60,7 +60,7 @@ def precision_of(reply: Reply, dataset: Dataset) -> str:
 
 
 class Examiner:
-    def __init__(self, target: Target, bias_scale: float = 1.0) -> None:
+    def __init__(self, target: Target, bias_scale: float) -> None:
         self.target, self.options = target, target.options
         options = target.options
         self.goal = Goal(loss=options.loss, bias=options.bias, form=options.form, bias_scale=bias_scale)
@@ -108,14 +108,15 @@ class Examiner:
 
     def _short_of_optimum(self, dataset: Dataset, model: Model, gap: Gap) -> Fault:
         factor = form_factor(self.goal.form, gap.problem.C, gap.problem.samples)
-        objective, optimum = total([gap.objective], factor).low, total([gap.optimum], factor).high
+        better, value = plainest(gap)
+        objective, optimum = total([gap.objective], factor).low, total([value], factor).high
         reason = f"the objective of its model is {excess_in_words(objective, optimum)} the optimum"
         facts: dict[str, Any] = {"expected": optimum, "actual": objective}
         if gap.closed_form is not None:
             reason = f"its scores are not those of the closed form, and {reason}"
             facts = {"expected": gap.closed_form, "actual": model.weights[:, 0].tolist()}
             facts |= {"optimum": optimum, "objective": objective}
-        facts |= {"returned": self._as_returned(model, gap), "better": self._as_returned(gap.best, gap)}
+        facts |= {"returned": self._as_returned(model, gap), "better": self._as_returned(better, gap)}
         return Fault("objective", reason, dataset, gap.excess, **facts)
 
     def _as_returned(self, model: Model, gap: Gap) -> Record:

@@ -13,8 +13,8 @@ from ...options import Options
 from ...targets.interface import Array
 from .dataset import Dataset
 
-# Most problems are the same for every seed, so that a family's verdict seldom hangs on the seed.
-FIXED, SEEDED = 12, 3
+# A seed only disguises problems that every run has, so that a family's verdict seldom hangs on the seed.
+FIXED, DISGUISED = 16, 4
 USUAL_CLASSES = 5
 MAX_CLASSES = 30
 
@@ -172,16 +172,19 @@ class Family(NamedTuple):
     make: Callable[[Draw], Dataset]
     examples: Callable[[Domain], Iterator[Dataset]] = lambda domain: iter(())
 
-    def drawn(self, domain: Domain, stream: tuple[int, ...], count: int, start: int = 0) -> list[Dataset]:
+    def drawn(self, domain: Domain, count: int, *stream: int) -> list[Dataset]:
         """Problems that depend on the family's name and on `stream` alone."""
-        rng = np.random.default_rng([zlib.crc32(self.name.encode()), *stream])
-        return [self.make(Draw(rng, index, domain)) for index in range(start, start + count)]
+        rng = self._generator(*stream)
+        return [self.make(Draw(rng, index, domain)) for index in range(count)]
 
     def datasets(self, options: Options) -> list[Dataset]:
-        domain = domain_of(options)
-        fixed, seeded = self.drawn(domain, (0,), FIXED), self.drawn(domain, (1, options.seed), SEEDED, FIXED)
-        plain = [*self.examples(domain), *fixed, *seeded]
-        return [dataset.typed(dtype) for dtype in options.dtype for dataset in plain]
+        domain, rng = domain_of(options), self._generator(1, options.seed)
+        fixed = [*self.examples(domain), *self.drawn(domain, FIXED, 0)]
+        seeded = [fixed[index].disguised(rng) for index in rng.choice(len(fixed), DISGUISED, replace=False)]
+        return [dataset.typed(dtype) for dtype in options.dtype for dataset in fixed + seeded]
+
+    def _generator(self, *stream: int) -> np.random.Generator:
+        return np.random.default_rng([zlib.crc32(self.name.encode()), *stream])
 
 
 FAMILIES = (

@@ -97,6 +97,15 @@ def gap_of(
     )
 
 
+def plainest(gap: Gap) -> tuple[Model, Interval]:
+    """The best model with as few decimals as leave it as good, and the bounds on its objective."""
+    for decimals in range(7):
+        model = Model(gap.best.weights.round(decimals) + 0.0, gap.best.bias.round(decimals) + 0.0)
+        if (value := objective(gap.problem, model)).high <= gap.optimum.high:
+            return model, value
+    return gap.best, gap.optimum
+
+
 def _allowance(problem: Problem, best: Model, dtype: str) -> float:
     """The rise in the objective if rounding the weights moves every margin the wrong way."""
     kind = FLOAT_TYPES[dtype]

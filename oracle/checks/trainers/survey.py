@@ -11,7 +11,8 @@ from csproof.errors import InputError, shown
 from ...certificates.options import LOSSES
 from ...options import Options
 from ...targets.convention import describe_call
-from ...targets.interface import Target
+from ...targets.interface import Target, Unsupported
+from ...targets.local import LocalTarget
 from ..findings import Diagnosis, Findings
 from .diagnosis import diagnose, other_convention
 from .examiner import Examiner, Fault
@@ -31,7 +32,10 @@ def names(options: Options) -> list[str]:
 
 
 def run(target: Target, deadline: Deadline) -> Findings:
-    options, examiner = target.options, Examiner(target)
+    options, scale = target.options, 1.0
+    with suppress(Unsupported):
+        scale = target.inspect(_bias_scale, deadline) if options.param else scale
+    examiner = Examiner(target, scale)
     trials = [Trial(examiner, family, family.datasets(options)) for family in families_for(options)]
     with suppress(OutOfTime):
         _require_an_answer(examiner, trials, deadline.share(0.25))
@@ -50,6 +54,11 @@ def run(target: Target, deadline: Deadline) -> Findings:
         for place, trial in enumerate(refuted):
             trial.shrink(spare.share(2 / (len(refuted) - place + 1)))
     return Findings([trial.result(deadline.reason) for trial in trials], diagnosis)
+
+
+def _bias_scale(target: LocalTarget) -> float:
+    preset = target.recipe.preset
+    return preset.bias_scale(target.options.param) if preset else 1.0
 
 
 def _require_an_answer(examiner: Examiner, trials: Sequence[Trial], deadline: Deadline) -> None:

@@ -25,6 +25,8 @@ class Preset:
     """
     environment: Callable[[], Mapping[str, str]] = dict
     """Variables to set, unless the user has, before the library is imported."""
+    bias_scale: Callable[[Mapping[str, Any]], float] = lambda param: 1.0
+    """From a trainer's `--param` values to the S of its penalty ½(b/S)² on the bias."""
 
     @property
     def library(self) -> str:
