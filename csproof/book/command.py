@@ -1,0 +1,108 @@
+"""`csproof report`: check everything, and only then write the book."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from ..deadline import DEFAULT_TIMEOUT, Deadline, OutOfTime, progress
+from ..errors import one_of
+from ..folders import Destination, check_folder, write_folder
+from ..lazy import optional
+from ..piecewise import Derivation, derive
+from ..results import Report, Result, Verdict
+from ..theorems import prove
+from ..theorems.evaluation import Undecided
+from . import as_html, as_markdown
+from .content import Figure, Page, blocks_in
+from .pages import book_pages
+
+_KIND = "book"
+_FORMATS = {
+    "html": (as_html.INDEX, as_html.html_files),
+    "markdown": (as_markdown.INDEX, as_markdown.markdown_files),
+}
+_CLASSES = (2, 3)
+_SCOPES = {
+    "book.theorems": "every theorem of the catalogue, and the refutation of every pitfall",
+    "book.pieces": "the pieces of the risk at K = 2 and K = 3",
+    "book.values": "the worked values, figures and answers, computed exactly from the definitions",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Book(Report):
+    index: str | None = None
+    """The path of the first page, if the book was written."""
+    files: tuple[str, ...] = ()
+    """Those that were written, relative to the folder."""
+
+    def summary(self) -> Iterator[str]:
+        if self.index is None:
+            yield "Nothing was written, because the book states only what has been checked."
+        else:
+            yield f"Wrote {len(self.files)} files. Start at {self.index}"
+
+
+def report(directory: Destination, *, format: str = "html", timeout: float = DEFAULT_TIMEOUT) -> Book:
+    """Prove the whole catalogue and write it as a book. If anything is unknown, nothing is written."""
+    deadline = Deadline(timeout)
+    index, render = _FORMATS[one_of("format", format, _FORMATS)]
+    check_folder(directory, _KIND, [index])
+    optional("matplotlib", package="matplotlib", purpose="drawing the book's figures")
+    proofs = prove(timeout=timeout)
+    if not proofs.ok:
+        unfinished = [result for result in proofs.results if not result.ok]
+        count = f"{len(unfinished)} of {len(proofs.results)} proofs are unknown"
+        return _unwritten(_results(0, f"{count}; the first is {unfinished[0].name}: {unfinished[0].reason}"))
+    finished = 1
+    try:
+        derivations = [_derived(classes, deadline) for classes in _CLASSES]
+        finished = 2
+        progress("writing the pages")
+        pages = book_pages(proofs.outcomes, derivations, deadline)
+        files = render(pages, deadline) | _figures(pages, deadline)
+    except (OutOfTime, Undecided) as failure:
+        return _unwritten(_results(finished, str(failure)))
+    write_folder(directory, files, _KIND)
+    return Book(
+        results=_results(len(_SCOPES)),
+        success=Verdict.PROVED,
+        subject="the book of proofs",
+        index=os.path.join(directory, index),
+        files=tuple(sorted(files)),
+    )
+
+
+def _unwritten(results: Sequence[Result]) -> Book:
+    return Book(results=tuple(results), subject="the book of proofs")
+
+
+def _results(finished: int, reason: str | None = None) -> tuple[Result, ...]:
+    """The first few parts are proved, and the others unknown for this reason."""
+    proved = [Result(name=name, verdict=Verdict.PROVED, scope=scope) for name, scope in _SCOPES.items()]
+    return (
+        *proved[:finished],
+        *[replace(each, verdict=Verdict.UNKNOWN, reason=reason) for each in proved[finished:]],
+    )
+
+
+def _derived(classes: int, deadline: Deadline) -> Derivation:
+    deadline.check()
+    derivation = derive(classes, timeout=deadline.remaining + 0.001)
+    for result in derivation.results:
+        if not result.ok:
+            deadline.check()
+            raise Undecided(f"{result.name} at K = {classes}: {result.reason}")
+    return derivation
+
+
+def _figures(pages: Sequence[Page], deadline: Deadline) -> dict[str, str]:
+    from .drawing import svg
+
+    drawn = {}
+    for block in blocks_in([block for page in pages for block in page.blocks]):
+        if isinstance(block, Figure):
+            deadline.check()
+            progress(f"drawing {block.path}")
+            drawn[block.path] = svg(block.plot)
+    return drawn

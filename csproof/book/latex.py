@@ -1,0 +1,262 @@
+"""A kernel term as LaTeX, in the notation of a textbook. Only macros that GitHub allows are used."""
+
+import re
+
+from ..kernel.terms import BOOL, INT, MATRIX, REAL, Term, substitute, variable
+from ..theorems.notation import Opened, eq, opened, real
+from .signs import PLACE, WRITTEN_OUT, forms, fraction, letter, script
+from .typeset import Piece, Strength, added, bracketed, multiplied, operated
+
+_RELATIONS = {"=": "=", "<": r"\lt", "<=": r"\le", ">": r"\gt", ">=": r"\ge"}
+_FEATURES, _CLASSES = variable("d", INT), variable("K", INT)
+_OPERATORS = {"sum": r"\sum", "maximum": r"\max", "argmax": r"\arg\max", "rival": r"\max"}
+
+
+def latex(term: Term) -> str:
+    return _piece(term).tex
+
+
+def _piece(term: Term) -> Piece:
+    term = _written_out(term)
+    op, args = term.op, term.args
+    if op == "apply":
+        return _operator(term) if term.value.name in _OPERATORS else _symbol(term)
+    if term.sort is BOOL and op not in ("variable", "if"):
+        return _formula(term)
+    match op:
+        case "number":
+            return Piece(fraction(term.value), Strength.SUM if term.value < 0 else _numeric(term))
+        case "variable":
+            return Piece(letter(term.name))
+        case "real":
+            return _piece(args[0])
+        case "at":
+            return _entry(term)
+        case "+" | "-":
+            return added(op, *map(_piece, args))
+        case "*" if args[0] == args[1]:
+            return Piece(_piece(args[0]).at_least(Strength.ATOM) + "^2", Strength.PRODUCT)
+        case "*":
+            return multiplied(*map(_piece, args))
+        case "/":
+            return Piece(
+                rf"{_piece(args[0]).at_least(Strength.PRODUCT)}/{_divisor(args[1])}", Strength.OPERATOR
+            )
+        case "max" | "min":
+            return _extreme(term)
+        case "if":
+            return _choice(term)
+        case "lambda":
+            return _vector(term)
+    raise ValueError(f"the book has no notation for {op}")
+
+
+def _numeric(number: Term) -> Strength:
+    return Strength.ATOM if number.value.denominator == 1 else Strength.PRODUCT
+
+
+def _divisor(term: Term) -> str:
+    return _piece(term).at_least(Strength.ATOM)
+
+
+def _written_out(term: Term) -> Term:
+    if term.op == "apply" and term.value.name in WRITTEN_OUT and term.value.step is None:
+        return substitute(term.value.body, dict(zip(term.value.parameters, term.args, strict=True)))
+    return term
+
+
+def _is_number(term: Term, value: int) -> bool:
+    return term.op == "number" and term.value == value
+
+
+def _is_indicator(term: Term) -> bool:
+    return term.op == "if" and _is_number(term.args[1], 1) and _is_number(term.args[2], 0)
+
+
+def _entry(term: Term) -> Piece:
+    indices: list[str] = []
+    while term.op == "at":
+        term, indices = term.args[0], [latex(term.args[1]), *indices]
+    separator = "" if all(len(index) == 1 for index in indices) else ","
+    return Piece(f"{latex(term)}_{script(separator.join(indices))}")
+
+
+def _extreme(term: Term) -> Piece:
+    left, right = term.args
+    if term.op == "max" and _is_number(left, 0):
+        return Piece(bracketed(latex(right)) + "_+")
+    if term.op == "max" and right == -left:
+        return Piece(rf"\lvert {latex(left)}\rvert")
+    return Piece(rf"\{term.op}\lbrace {latex(left)}, {latex(right)}\rbrace")
+
+
+def _choice(term: Term) -> Piece:
+    test, then, otherwise = map(latex, term.args)
+    return Piece(
+        f"[{test}]"
+        if _is_indicator(term)
+        else bracketed(rf"{then} \text{{ if }} {test} \text{{ else }} {otherwise}")
+    )
+
+
+# Formulas
+
+
+def conjuncts(formula: Term) -> list[Term]:
+    """The parts of a conjunction. A pair such as 0 ≤ k and k < K stays one part."""
+    if formula.op != "and" or _is_chain(formula):
+        return [formula]
+    return [part for arg in formula.args for part in conjuncts(arg)]
+
+
+def disjuncts(formula: Term) -> list[Term]:
+    return [part for arg in formula.args for part in disjuncts(arg)] if formula.op == "or" else [formula]
+
+
+def _is_chain(formula: Term) -> bool:
+    args = formula.args
+    return (
+        len(args) == 2 and all(arg.op in ("<", "<=") for arg in args) and args[0].args[1] == args[1].args[0]
+    )
+
+
+def binding(bound: Opened) -> str:
+    """A bound variable, with its range if it has one."""
+    return latex(bound.variable) + ("" if bound.size is None else rf" \lt {latex(bound.size)}")
+
+
+def _formula(term: Term) -> Piece:
+    op, args = term.op, term.args
+    if op in ("forall", "exists"):
+        bound = opened(term)
+        return Piece(rf"\{op} {binding(bound)}:\ {latex(bound.body)}", Strength.QUANTIFIER)
+    if op == "and" and _is_chain(term):
+        return Piece(f"{latex(args[0])} {_RELATIONS[args[1].op]} {latex(args[1].args[1])}", Strength.RELATION)
+    if op in ("and", "or"):
+        parts = [
+            _piece(part).at_least(Strength.RELATION)
+            for part in (conjuncts if op == "and" else disjuncts)(term)
+        ]
+        empty = r"\text{true}" if op == "and" else r"\text{false}"
+        return Piece(rf" \text{{ {op} }} ".join(parts) or empty, Strength.JUNCTION)
+    if op == "not":
+        if args[0].op == "=" and args[0].args[0].sort is not BOOL:
+            return Piece(r" \ne ".join(map(latex, args[0].args)), Strength.RELATION)
+        return Piece(r"\text{not }" + bracketed(latex(args[0])), Strength.RELATION)
+    if args[0].sort is BOOL:
+        sides = [_piece(arg).at_least(Strength.JUNCTION) for arg in args]
+        return Piece(
+            (r" \Rightarrow " if op == "=>" else r" \Leftrightarrow ").join(sides), Strength.IMPLICATION
+        )
+    return Piece(f" {_RELATIONS[op]} ".join(map(latex, args)), Strength.RELATION)
+
+
+# Defined symbols
+
+
+def _symbol(term: Term) -> Piece:
+    pairs = list(zip(term.value.parameters, term.args, strict=True))
+    for form in forms(term.value):
+        shown = PLACE.findall(form)
+        hidden = [(name, value) for name, value in pairs if name.name not in shown and name != value]
+        if not hidden:
+            break
+    tex = filled(form, {name.name: latex(value) for name, value in pairs})
+    is_power = bool(re.search(r"\^\S*$", form)) and not form.endswith(")")
+    if not hidden:
+        strength = Strength.PRODUCT if is_power or form.startswith(r"\frac") else Strength.ATOM
+        return Piece(tex, Strength.RELATION if term.sort is BOOL else strength)
+    values = ", ".join(f"{latex(name)}={latex(value)}" for name, value in hidden)
+    return Piece(rf"{bracketed(tex) if term.sort is BOOL else tex}\vert_{{{values}}}", Strength.PRODUCT)
+
+
+def filled(form: str, values: dict[str, str]) -> str:
+    """A form of `signs`, with LaTeX for each of its parameters."""
+
+    def place(match: re.Match[str]) -> str:
+        return script(values[match[1]]) if form[: match.start()].endswith("_") else values[match[1]]
+
+    return PLACE.sub(place, form)
+
+
+def _indexed(vector: Term, *around: Term) -> tuple[Term, Term]:
+    """An index whose name none of these terms uses, and the vector's entry there."""
+    taken = {each.name for term in (vector, *around) for each in term.free}
+    if vector.op == "lambda":
+        bound = opened(vector, taken)
+        return bound.variable, bound.body
+    usual = "jikr" if around and around[0] in (_FEATURES, _CLASSES) else "ijkr"
+    names = [*usual, *[f"i{number}" for number in range(len(taken))]]
+    index = variable(next(name for name in names if name not in taken), INT)
+    return index, vector[index]
+
+
+def _operator(term: Term) -> Piece:
+    """A sum or a maximum over the indices below a count."""
+    name, (count, vector, *excluded) = term.value.name, term.args
+    if name == "maximum" and count == _CLASSES and vector.op == "variable":
+        return Piece(latex(vector) + r"_{\max}")
+    index, body = _indexed(vector, count, *excluded)
+    if name == "sum" and count == _FEATURES and body.op == "*" and body.args[0] != body.args[1]:
+        left, right = (_whole(factor, index) for factor in body.args)
+        if left and right and all(index in factor.free for factor in body.args):
+            return Piece(rf"\langle {left.tex}, {right.tex}\rangle")
+    if name == "sum" and body.op == "if" and _is_number(body.args[1], 0):
+        for other in _equated(body.args[0], index):
+            excluded, body = [other], body.args[2]
+    limits = [] if excluded and count == _CLASSES else [rf"{latex(index)} \lt {latex(count)}"]
+    limits += [rf"{latex(index)} \ne {latex(other)}" for other in excluded]
+    return operated(_OPERATORS[name], r",\ ".join(limits), _piece(body))
+
+
+def _equated(test: Term, index: Term) -> list[Term]:
+    """The k, if the test is index = k."""
+    is_equation = test.op == "=" and test.args[0] == index and index not in test.args[1].free
+    return [test.args[1]] if is_equation else []
+
+
+# Vectors
+
+
+def _vector(term: Term) -> Piece:
+    index, body = _indexed(term)
+    entries: list[Term] = []
+    rest = body
+    while rest.op == "if" and rest.args[0] == eq(index, len(entries)):
+        entries, rest = [*entries, rest.args[1]], rest.args[2]
+    if entries and not any(index in entry.free for entry in (*entries, rest)):
+        return Piece(f"({', '.join(map(latex, [*entries, rest]))})")
+    return _whole(body, index) or Piece(f"{bracketed(latex(body))}_{script(latex(index))}")
+
+
+def _whole(entry: Term, index: Term) -> Piece | None:
+    """The vector with this entry at each index, if it can be written without the index: v − w, or W X_i."""
+    entry = _written_out(entry)
+    op, args = entry.op, entry.args
+    if index not in entry.free:
+        return multiplied(_piece(entry), Piece(r"\mathbf{1}")) if entry.sort is REAL else None
+    if op == "at" and args[1] == index and index not in args[0].free:
+        return _piece(args[0])
+    if op == "if" and args[2] == real(0) and index not in args[1].free:
+        for position in _equated(args[0], index):
+            unit = Piece(f"e_{script(latex(position))}")
+            return unit if _is_indicator(entry) else multiplied(_piece(args[1]), unit)
+    if op in ("+", "-"):
+        parts = [part for arg in args if (part := _whole(arg, index))]
+        return added(op, *parts) if len(parts) == len(args) else None
+    if op == "*" and index not in args[0].free and (scaled := _whole(args[1], index)):
+        return multiplied(_piece(args[0]), scaled)
+    if op == "apply" and entry.value.name == "sum" and index not in args[0].free:
+        return _whole_sum(args[0], args[1], index)
+    return None
+
+
+def _whole_sum(count: Term, terms: Term, index: Term) -> Piece | None:
+    inner, body = _indexed(terms, count)
+    for matrix in body.free:
+        if count == _FEATURES and matrix.sort is MATRIX and body.op == "*":
+            is_product = body.args[0] == matrix[index][inner] and index not in body.args[1].free
+            if is_product and (column := _whole(body.args[1], inner)):
+                return multiplied(_piece(matrix), column)
+    summand = _whole(body, index)
+    return summand and operated(r"\sum", rf"{latex(inner)} \lt {latex(count)}", summand)

@@ -1,0 +1,74 @@
+"""The risk written out piece by piece, and its values at chosen points."""
+
+from collections.abc import Mapping, Sequence
+
+import sympy
+
+from ...deadline import Deadline
+from ...piecewise import Derivation
+from ...theorems.entries import Statement
+from ...theorems.session import Outcome
+from ..content import Block, Heading, Math, Page, Paragraph, Table, Text, cited, joined, prose, words, written
+from ..signs import numeral
+from ..values import Case, Vector, scores_of
+from .chapters import as_proved
+
+_POINTS = [
+    ("0.7, 0.2, 0.1", "0, -1, -1"),
+    ("0.7, 0.2, 0.1", "0, 0, 0"),
+    ("0.7, 0.2, 0.1", "0, -2, -2"),
+    ("0.6, 0.25, 0.15", "0, -1, -1"),
+    ("0.6, 0.25, 0.15", "0, -1, -5"),
+    ("0.7, 0.3, 0", "0, -1, -5"),
+    ("0.5, 0.3, 0.2", "0, -0.4, -0.4"),
+    ("0.5, 0.5, 0", "0, -0.7, -0.7"),
+    ("0.4, 0.35, 0.25", "0, 0, 0"),
+    ("0.4, 0.35, 0.25", "0, -1, -1"),
+]
+_FAMILIES = ("cs.worked_threshold", "cs.equal_scores")
+
+
+def pieces_page(derivations: Sequence[Derivation]) -> Page:
+    blocks = prose(
+        """Once you know which rival is best and which margins are met, every maximum in the Crammer-Singer
+        loss is settled, and the risk is affine in the scores. SymPy derived these pieces from the definition of
+        the loss. z3 confirmed that each equals the risk on its region, and that the regions cover all scores.
+        Regions share their boundaries. For more labels, run `csproof derive --classes 4`."""
+    )
+    for derivation in derivations:
+        rows = [
+            [joined([_typeset(side) for side in piece.region]), [_typeset(piece.risk)]]
+            for piece in derivation.pieces
+        ]
+        blocks.append(Heading(f"{derivation.classes} labels: {len(rows)} pieces"))
+        blocks.append(Table([["Where"], written("Risk $R_p(s)$")], rows))
+    return Page("pieces", "The risk, piece by piece", blocks)
+
+
+def _typeset(expression: str) -> Math:
+    tex: str = sympy.latex(sympy.sympify(expression), order="lex")
+    for own, plain in {r"\left(- ": "(-", r"\left(": "(", r"\right)": ")"}.items():
+        tex = tex.replace(own, plain)
+    return Math(tex)
+
+
+def worked_page(outcomes: Mapping[str, Outcome], deadline: Deadline) -> Page:
+    head = [written(cell) for cell in ("$p$", "$s$", "Losses", "Risk", "Least risk", "Minimizer")]
+    blocks: list[Block] = [
+        *prose(
+            """Each row is computed exactly from the definitions. Cover the columns on the right and work them
+            out. For your own numbers, run `csproof risk --p 0.7,0.2,0.1 --scores 0,-1,-1`."""
+        ),
+        Table(head, [_row(Case.of(p, deadline), scores_of(scores)) for p, scores in _POINTS]),
+        Heading("Whole families"),
+    ]
+    for name in _FAMILIES:
+        statement = outcomes[name].entry
+        assert isinstance(statement, Statement)
+        blocks += [Paragraph([*words(statement.words), " This is ", cited(name), "."]), as_proved(statement)]
+    return Page("worked-values", "Worked values", blocks)
+
+
+def _row(case: Case, scores: Vector) -> list[Text]:
+    numbers = (case.p, scores, case.losses(scores), case.risk(scores), case.minimum)
+    return [*[[Math(numeral(number))] for number in numbers], ["yes" if case.minimizes(scores) else "no"]]
