@@ -54,6 +54,8 @@ def test_a_piece_whose_region_has_no_interior(monkeypatch):
         point = replace(theorem.cells[0], scores=(0, 0, 0), losses=(2, 2, 2), region=walls, corners=(THIRDS,))
         return replace(theorem, cells=(*theorem.cells, point))
 
+    # The piece is the minimum at that one point, so the check of the regions must reject it unaided.
+    monkeypatch.setattr(command.Confirmation, "lower_bound", lambda self, theorem: None)
     assert tampered(monkeypatch, "find_theorem", add, "weston-watkins")[1] == ["analyze.regions"]
 
 
