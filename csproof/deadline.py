@@ -1,5 +1,7 @@
 """The time that a command has left, and a way to say what it is doing meanwhile."""
 
+import signal
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -59,3 +61,19 @@ def listening(listener: Callable[[str], None]) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+@contextmanager
+def prefixed(subject: str) -> Iterator[None]:
+    """Name the subject in front of each message of progress."""
+    outer = _listener.get() or (lambda message: None)
+    outer(subject)
+    with listening(lambda message: outer(f"{subject}: {message}")):
+        yield
+
+
+def exit_on_termination() -> None:
+    """Turn SIGTERM and SIGHUP into an orderly exit, so that children are closed and drafts removed."""
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda received, _: sys.exit(128 + received))

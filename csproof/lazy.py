@@ -9,12 +9,13 @@ from .errors import InputError
 
 
 def lazy_names(package: str, **homes: str) -> Callable[[str], Any]:
-    """A module `__getattr__` that fetches each name from its home module on first use."""
+    """A module `__getattr__`: it fetches a name from its home module on first use, or that module itself."""
 
     def fetch(name: str) -> Any:
         if name not in homes:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        return getattr(import_module(homes[name], package), name)
+        module = import_module(homes[name], package)
+        return module if homes[name] == f".{name}" else getattr(module, name)
 
     return fetch
 

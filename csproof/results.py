@@ -102,6 +102,11 @@ class Document:
     def exit_code(self) -> int:
         return 0
 
+    @property
+    def errors(self) -> list[str]:
+        """Bad input that did not stop the rest of the work."""
+        return []
+
     def summary(self) -> Iterator[str]:
         """Lines for a person, beyond what the results say."""
         return iter(())
@@ -146,6 +151,10 @@ class Report(Document):
     def __bool__(self) -> bool:
         """So that `assert oracle.check(...)` cannot pass on a refutation."""
         return self.ok
+
+    def listed(self) -> Iterator[Result]:
+        """The results to show to a person."""
+        return iter(self.results)
 
     def advice(self) -> Iterator[str]:
         """What to do next, for a person."""

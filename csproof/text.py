@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -63,16 +63,24 @@ def result_lines(result: Result, *, code: bool = True) -> Iterator[Line]:
             yield Line(line, 8, verbatim=True)
 
 
-def _headline(report: Report) -> Line:
+def explained(result: Result) -> str:
+    """One result in full, for a test runner's message."""
+    return "\n".join(map(plain, result_lines(result)))
+
+
+def tally(results: Sequence[Result]) -> str:
     counts = Counter(
         result.verdict
         + ("" if result.known is None else " as expected" if result.ok else " though declared known")
-        for result in report.results
+        for result in results
     )
-    tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
+    return ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
+
+
+def _headline(report: Report) -> Line:
     word = "UNEXPECTED" if report.exit_code == 1 and report.verdict != Verdict.REFUTED else report.verdict
     good = None if report.exit_code == 3 else report.ok
-    return Line(f"{report.subject} ({tally})".lstrip(), 0, word.upper(), good)
+    return Line(f"{report.subject} ({tally(report.results)})".lstrip(), 0, word.upper(), good)
 
 
 def lines(document: Document) -> Iterator[Line]:
@@ -88,7 +96,7 @@ def lines(document: Document) -> Iterator[Line]:
     yield from summary
     yield Line("")
     # What went wrong comes first. One piece of code is enough; the JSON has them all.
-    ordered = sorted(document.results, key=lambda result: (result.ok, not result.ok and not result.witness))
+    ordered = sorted(document.listed(), key=lambda result: (result.ok, not result.ok and not result.witness))
     with_code = next((result for result in ordered if result.reproduce), None)
     for result in ordered:
         yield from result_lines(result, code=result is with_code)

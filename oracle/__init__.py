@@ -5,9 +5,32 @@ from typing import TYPE_CHECKING
 from csproof.lazy import lazy_names
 
 if TYPE_CHECKING:
+    from . import exact, reference, strategies
     from .certificates import certify
     from .checks import check
+    from .suite.in_pytest import parametrize_with_checks
+    from .suite.running import gate
+    from .vector_sets import vectors
 
-__all__ = ["certify", "check"]
+__all__ = [
+    "certify",
+    "check",
+    "exact",
+    "gate",
+    "parametrize_with_checks",
+    "reference",
+    "strategies",
+    "vectors",
+]
 
-__getattr__ = lazy_names(__name__, certify=".certificates", check=".checks")
+__getattr__ = lazy_names(
+    __name__,
+    certify=".certificates",
+    check=".checks",
+    exact=".exact",
+    gate=".suite.running",
+    parametrize_with_checks=".suite.in_pytest",
+    reference=".reference",
+    strategies=".strategies",
+    vectors=".vector_sets",
+)

@@ -193,7 +193,7 @@ def settle(given: Mapping[str, Any], preset: Mapping[str, Any]) -> Options:
     """Combine validated options with a preset's and the defaults, and refuse what cannot go together."""
     chosen = {"kind": "loss", "loss": "crammer-singer", "array": "numpy", **preset, **given}
     kind, binary = chosen["kind"], read_loss(chosen["loss"]).binary
-    defaults = {
+    defaults: dict[str, Any] = {
         "dtype": ("float64",) if chosen["array"] == "numpy" else ("float32",),
         "labels": "signed" if binary else "index",
         "form": "lambda" if kind == "objective" else "sum",

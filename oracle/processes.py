@@ -90,7 +90,11 @@ class Child:
 class Worker(Child):
     """A Python process that runs functions on request."""
 
-    def __init__(self, folder: Path | None = None, preload: str = __name__) -> None:
+    def __init__(
+        self, folder: Path | None = None, preload: str = __name__, stop: threading.Event | None = None
+    ) -> None:
+        """Another thread can set `stop` to end a call, as if its time had run out."""
+        self._stop = stop or threading.Event()
         self._connection, theirs = Pipe()
         # -P: a file in the user's folder must not stand in for a module that csproof itself needs.
         # The late flag keeps __pycache__ out of that folder.
@@ -122,7 +126,7 @@ class Worker(Child):
         return result
 
     def _receive(self, deadline: Deadline) -> tuple[str, Any]:
-        while deadline.remaining:
+        while deadline.remaining and not self._stop.is_set():
             if self._connection.poll(min(0.2, deadline.remaining)):
                 message: tuple[str, Any] = self._connection.recv()
                 return message
@@ -166,10 +170,3 @@ def _follow(parent: int) -> None:
     while os.getppid() == parent:
         time.sleep(0.2)
     os.killpg(0, signal.SIGKILL)
-
-
-def exit_on_termination() -> None:
-    """Turn SIGTERM and SIGHUP into an orderly exit, so that children are closed."""
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, lambda received, _: sys.exit(128 + received))

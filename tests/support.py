@@ -1,6 +1,8 @@
 """Helpers that many tests share."""
 
 import json
+import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,6 +15,12 @@ SHARED = ROOT.parent / "shared"
 CSPROOF = str(Path(sys.executable).with_name("csproof"))
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the folder ../shared is absent")
+
+
+def needs_program(name):
+    """CI installs each of them, so there a missing one fails."""
+    absent = not shutil.which(name) and not os.environ.get("CI")
+    return pytest.mark.skipif(absent, reason=f"{name} is not installed")
 
 
 def run(*arguments, cwd=None, env=None):
@@ -35,3 +43,10 @@ def assert_refused(done, *words):
     assert "Traceback" not in done.stderr
     for word in words:
         assert word in done.stderr
+
+
+def assert_matches_schema(report):
+    import jsonschema
+
+    schema = json.loads((ROOT / "docs" / "reference" / "report.schema.json").read_text())
+    jsonschema.Draft202012Validator(schema).validate(report)

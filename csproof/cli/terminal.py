@@ -37,7 +37,13 @@ def run(command: Callable[[], Document], *, as_json: bool) -> None:
     except BrokenPipeError:
         # The reader has left, as `head` does. The verdict still decides the exit code.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    for error in document.errors:
+        complain(error)
     raise typer.Exit(document.exit_code)
+
+
+def complain(error: object) -> None:
+    print(printable(f"error: {error}"), file=sys.stderr)
 
 
 @contextmanager

@@ -35,7 +35,7 @@ def other_conventions(options: Options) -> Iterator[Options]:
     kinds = [options]
     if options.kind in ("loss", "subgradient"):
         kinds.append(replace(options, kind="loss" if options.kind == "subgradient" else "subgradient"))
-        kinds += [other_family] * ("loss" not in options.given)
+        kinds += [other_family] * (not options.given & {"loss", "classes"})
     for base in kinds:
         encodings = dict.fromkeys(
             [base.labels, *(("signed", "zero-one") if base.binary else ("index", "onehot"))]

@@ -36,7 +36,8 @@ class CheckReport(Report):
         if self.diagnosis:
             yield f"Diagnosis: {self.diagnosis.summary}"
         if self.diagnosis and self.diagnosis.flags:
-            yield f"Next: if that is what you meant, check it with {' '.join(self.diagnosis.flags)}; if not, mend it."
+            flags = " ".join(self.diagnosis.flags)
+            yield f"Next: if that is what you meant, check it with {flags}; if not, mend it."
         elif self.verdict is Verdict.REFUTED:
             yield "Next: run the lines under “to reproduce”, mend the target, and check it again."
         elif self.ok and self.coverage:

@@ -21,6 +21,11 @@ class Diagnosis:
     """The flags under which it would fit, each as typed: "--reduction sum"."""
 
 
+def confirmed(count: int) -> str:
+    """How the summary of a diagnosis ends."""
+    return f"(confirmed on {count} fresh inputs)."
+
+
 class Findings(NamedTuple):
     results: Sequence[Result]
     diagnosis: Diagnosis | None = None

@@ -17,6 +17,7 @@ class Domain(NamedTuple):
 
     fewest_classes: int
     max_score: float
+    """Scores may grow to this size for the sake of plainer digits."""
 
 
 def _digits(value: float) -> int:
@@ -54,6 +55,7 @@ def _to_digits(values: Array, digits: int) -> Array:
 def _plainer(values: Array) -> Iterator[Array]:
     yield np.zeros_like(values)
     yield np.sign(values)
+    yield abs(values)
     yield np.rint(values)
     yield to_bits(values, 0)
     for factor in (1e-100, 1e-30, 1e-10, 1e-3, 0.1, 0.5):

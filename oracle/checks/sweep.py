@@ -125,8 +125,7 @@ class Sweep(Generic[C]):
 
     def _attempt(self, check: Check[C], case: C) -> Fault | None:
         try:
-            with np.errstate(all="ignore"):
-                check.run(self._subject, case)
+            check.run(self._subject, case)
         except Fault as fault:
             return fault
         return None
@@ -155,17 +154,17 @@ class Sweep(Generic[C]):
             tally.notes = ("a replay gave another answer: the target keeps state or is random",)
             return
         # After a success the search goes on from the same place, and starts over only at the end.
-        calls = start = 0
+        calls, start = 0.0, 0
         while calls < SHRINK_CALLS and not self._subject.keeps_crashing:
             complexity, largest = case.complexity(), max(case.size, self._domain.max_score)
             for place, candidate in islice(enumerate(case.smaller(self._domain)), start, None):
                 if not candidate.size <= largest or candidate.complexity() >= complexity:
                     continue
-                calls += 1
+                calls += 1 + complexity[0] // 400  # Exact arithmetic on a large input takes long.
                 if smaller := self._fails_alike(check, candidate, fault):
                     case, tally.fault, start = candidate, smaller, place or 1
                     break
-                if self._subject.keeps_crashing:
+                if calls >= SHRINK_CALLS or self._subject.keeps_crashing:
                     return
             else:
                 if not start:

@@ -2,37 +2,47 @@
 
 import io
 import sys
-from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
+from csproof.cli import analyze, derive, prove, report, risk
+from csproof.cli.terminal import complain
+from csproof.deadline import exit_on_termination
 from csproof.errors import InputError
-from csproof.text import printable
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True)
+from . import certify, check, gate, vectors
+
+app = typer.Typer(
+    help="Settle whether a hinge loss is right: the mathematics, the code and the trained model.\n\n"
+    "Example: csproof check losses.py:hinge --loss hinge --prove",
+    epilog="Exit codes: 0 as expected, 1 not as expected, 2 bad input, 3 unknown.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _command in (gate.gate, check.check, certify.certify, vectors.vectors):
+    app.command(rich_help_panel="Judge code and models")(_command)
+for _command in (prove.prove, derive.derive, risk.risk, analyze.analyze, report.report):
+    app.command(rich_help_panel="Mathematics")(_command)
 
 
-@app.callback()
-def _about() -> None:
-    """Settle whether a hinge loss is right: the mathematics, the code and the trained model."""
-
-
-for _home, _names in {
-    "csproof.oracle.cli": ("gate", "check", "certify", "vectors"),
-    "csproof.cli": ("prove", "derive", "risk", "analyze", "report"),
-}.items():
-    for _name in _names:
-        if find_spec(f"{_home}.{_name}"):
-            app.command()(getattr(import_module(f"{_home}.{_name}"), _name))
-
-
-def main() -> None:
+def main() -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    exit_on_termination()
     try:
-        app(prog_name="csproof")
+        return app(prog_name="csproof", standalone_mode=False) or 0
     except InputError as error:
-        print(printable(f"error: {error}"), file=sys.stderr)
-        sys.exit(2)
+        complain(error)
+    except typer.TyperException as error:
+        # With no arguments at all, the help has been shown and there is nothing to add.
+        if message := " ".join(error.format_message().split()):
+            complain(message)
+    except Exception:
+        # Python's own exit code would be 1, which says that something was refuted.
+        sys.excepthook(*sys.exc_info())
+        complain("this is a fault in csproof, so nothing is known about your input")
+        return 3
+    return 2

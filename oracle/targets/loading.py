@@ -72,7 +72,8 @@ def load(address: Address) -> Any:
     try:
         module = _import_file(Path(address.home)) if address.is_file else import_module(address.home)
     except BaseException as error:
-        raise InputError(f"cannot load {address}: importing it {failure_of(error)}{_hint(error)}") from None
+        hint = missing_library(error.name) if isinstance(error, ModuleNotFoundError) else ""
+        raise InputError(f"cannot load {address}: importing it {failure_of(error)}{hint}") from None
     try:
         return reduce(getattr, address.name.split("."), module)
     except AttributeError:
@@ -81,9 +82,8 @@ def load(address: Address) -> Any:
         raise InputError(f"cannot load {address}: {cause}") from None
 
 
-def _hint(error: BaseException) -> str:
+def missing_library(module: str | None) -> str:
+    """How to install a module that a preset knows, as the end of a message."""
     from .presets import PRESETS
 
-    missing = error.name if isinstance(error, ModuleNotFoundError) else None
-    packages = [preset.package for preset in PRESETS if preset.library == missing]
-    return f"; pip install {packages[0]}" if packages else ""
+    return next((f"; pip install {preset.package}" for preset in PRESETS if preset.library == module), "")

@@ -49,6 +49,16 @@ class Source:
 
 @contextmanager
 def opened(source: Source, given: Mapping[str, Any], deadline: Deadline) -> Iterator["Target"]:
+    with _opened(source, given, deadline) as target:
+        import numpy as np
+
+        # Checks meet NaN and overflow on purpose, whatever the caller has told NumPy to do about them.
+        with np.errstate(all="ignore"):
+            yield target
+
+
+@contextmanager
+def _opened(source: Source, given: Mapping[str, Any], deadline: Deadline) -> Iterator["Target"]:
     progress(f"loading {source}")
     if source.command is not None:
         from .program import ProgramTarget

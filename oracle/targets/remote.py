@@ -70,7 +70,8 @@ class RemoteTarget(Target):
         return self._run(_answer, deadline, request, options)
 
     def inspect(self, action: Callable[..., T], deadline: Deadline, *arguments: Any) -> T:
-        return self._run(_apply, deadline, action, *arguments)
+        result: T = self._run(_apply, deadline, action, *arguments)
+        return result
 
     def snippet(self, *requests: Request) -> str:
         return self._recipe.snippet(requests)

@@ -42,7 +42,7 @@ class Objective:
 
     def score_size(self, point: Point) -> float:
         """As `Rule` takes it. A dot product may round once for each feature."""
-        return float((abs(point.X) @ abs(point.W).T).max()) * (1 + point.X.shape[1] / 4)
+        return float((abs(point.X) @ abs(point.W).T).max() * (1 + point.X.shape[1] / 4))
 
 
 def read_value(subject: Subject, point: Point) -> tuple[float, str]:
@@ -151,16 +151,15 @@ def judge_gradient(objective: Objective, subject: Subject, point: Point) -> None
     lower, upper = _entry_bounds(box, X)
     for k, j in product(*map(range, wanted.shape)):
         if not lower[k, j] - slack[k, j] <= wanted[k, j] <= upper[k, j] + slack[k, j]:
-            raise refute(
-                f"is no subgradient: the entry for feature {j}{f' of class {k}' * (not point.binary)} is wrong"
-            )
+            entry = f"feature {j}" if point.binary else f"feature {j} of class {k}"
+            raise refute(f"is no subgradient: the entry for {entry} is wrong")
     if objective.loss.degree == 2 or (box.lower == box.upper).all():
         return
     if box.lower.size > _MAX_LP_VARIABLES:
         raise Inapplicable
     direction = exactly(_separating_direction(box, point.X, wanted.astype(float)))
     if (wanted * direction).sum() > box.support(X @ direction.T).sum() + (slack * abs(direction)).sum():
-        reason = "is no subgradient: each entry is possible, but along `direction` it is steeper than the objective"
+        reason = "is no subgradient: along `direction` it is steeper than the objective"
         raise refute(reason, direction=direction.tolist())
 
 

@@ -97,7 +97,7 @@ class Point:
 def _factored(aim: Aim, family: str, way: int) -> tuple[Array, Array, Array]:
     """W, X and y whose scores are exactly those of an aimed batch, so that its ties and kinks survive."""
     batch = aimed_batch(aim, family, "negative" if aim.rng.random() < 0.2 else "none")
-    scores, extra = batch.rows, aim.rng.integers(3)
+    scores, extra = batch.rows, int(aim.rng.integers(3))
     if way == 0:
         W, X = np.diag(aim.pick([1, -1, 2, 0.5], scores.shape[1])), scores
         X = X / np.diag(W)
@@ -120,12 +120,10 @@ def _dense(aim: Aim, features: int, way: int) -> tuple[Array, Array, Array]:
 def _point(plan: Plan, aim: Aim, W: Array, X: Array, y: Array, *, aimed: bool) -> Point:
     options = plan.options
     if options.bias != "none":
-        W = np.c_[
-            W,
-            aim.pick([0, 0.5, -1, 2], 1 if aimed else len(W))
-            * np.ones(len(W))
-            * (not aimed or not aim.binary),
-        ]
+        bias = aim.pick([0, 0.5, -1, 2], len(W))
+        if aimed:  # Keep the ties and kinks where they are.
+            bias[:] = bias[0] if plan.rule.loss.shift_invariant else 0
+        W = np.c_[W, bias]
         X = np.c_[X, np.ones(len(X))]
     constants = [1, 0.5, 0.125, 0.1, 3, 1e-3] + [0, 0] * (options.form == "lambda")
     return Point(
@@ -142,7 +140,7 @@ def _point(plan: Plan, aim: Aim, W: Array, X: Array, y: Array, *, aimed: bool) -
 
 def _candidates(plan: Plan, *, large: bool) -> Iterator[Point]:
     for aim, family in product(plan.aims(_SHAPES), FAMILIES):
-        yield _point(plan, aim, *_dense(aim, aim.rng.integers(1, 5), aim.rng.integers(6)), aimed=False)
+        yield _point(plan, aim, *_dense(aim, *aim.rng.integers((1, 0), (5, 6)).tolist()), aimed=False)
         for way in (0, 1):
             yield _point(plan, aim, *_factored(aim, family, way), aimed=True)
     for aim, scale in product(plan.aims(_SHAPES[:3]), (1e-9, 1e-3, 1e3, 1e6, 1e12, 1e35, 1e60)):
@@ -158,9 +156,8 @@ def points(plan: Plan, *, large: bool = True) -> Iterator[Point]:
     """Those on which no square and no sum can overflow."""
     largest = min(FLOAT_TYPES[dtype].largest for dtype in plan.dtypes)
     for point in _candidates(plan, large=large):
-        with np.errstate(all="ignore"):
-            terms = (abs(point.X) @ abs(point.W).T).max()
-            bound = (terms + point.size + float(plan.rule.margin)) ** 2 * len(point.y) * point.classes
-            safe = 16 * (bound + (point.W**2).sum()) < largest
+        terms = (abs(point.X) @ abs(point.W).T).max()
+        bound = (terms + point.size + float(plan.rule.margin)) ** 2 * len(point.y) * point.classes
+        safe = 16 * (bound + (point.W**2).sum()) < largest
         if safe and terms <= (plan.options.max_score or np.inf):
             yield point

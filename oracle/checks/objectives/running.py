@@ -14,7 +14,7 @@ from csproof.losses import BUILT_IN, read_loss
 from ...options import Options
 from ...targets.interface import Target
 from ..conventions import describe, flags_between
-from ..findings import Diagnosis, Findings, Kind
+from ..findings import Diagnosis, Findings, Kind, confirmed
 from ..probing import Probe, probe
 from ..scores.inputs import Plan, class_range
 from ..scores.rule import Rule
@@ -118,7 +118,7 @@ def _diagnose(subject: Subject, sweep: Sweep[Point], returned: str) -> Diagnosis
         trials = chain(witness, _points(other, options.dtype[0], returned, 100, large=False))
         judge = partial(judge_gradient if gradient_only else judge_value, objective)
         if count := _confirmations(Subject(subject.target, subject.deadline, other), judge, trials):
-            what = f"{_claim(other)}{twist} (confirmed on {count - len(witness)} fresh inputs)."
+            what = f"{_claim(other)}{twist} {confirmed(count - len(witness))}"
             if gradient_only:
                 return Diagnosis(f"Its value is right, but its gradient is that of {what}")
             return Diagnosis(

@@ -17,7 +17,7 @@ from ...floats import rounded
 from ...options import Options, Scale
 from ...targets.interface import Array, Target, Unsupported
 from ..conventions import describe, flags_between, other_conventions
-from ..findings import Diagnosis
+from ..findings import Diagnosis, confirmed
 from ..subject import MAX_CRASHES, Fault, Subject
 from . import judge
 from .batch import Batch
@@ -182,7 +182,7 @@ class Examiner:
             if all((rounded(each, "float32") == each).all() for each in answers) and (
                 count := self.confirms(guess)
             ):
-                summary = f"It computes {describe(guess.options)}, but in float32 (confirmed on {count} fresh inputs)."
+                summary = f"It computes {describe(guess.options)}, but in float32 {confirmed(count)}"
                 return Diagnosis(summary, self._options.loss, ("--dtype float32",))
         return None
 
@@ -209,10 +209,7 @@ class Examiner:
 def _first_confirmed(
     examiner: Examiner, guesses: Iterable[Guess], witness: Batch | None
 ) -> tuple[Guess, int] | None:
-    with np.errstate(all="ignore"):
-        return next(
-            ((guess, count) for guess in guesses if (count := examiner.confirms(guess, witness))), None
-        )
+    return next(((guess, count) for guess in guesses if (count := examiner.confirms(guess, witness))), None)
 
 
 def fitting_convention(target: Target, deadline: Deadline) -> tuple[str, ...]:
@@ -232,19 +229,16 @@ def diagnose(
     examiner = Examiner(target, deadline, returned=returned, gradient=gradient_only)
     found = _first_confirmed(examiner, examiner.guesses(), witness)
     if found is None:
-        with np.errstate(all="ignore"):
-            return examiner.narrower_type(witness) or examiner.exception(witness)
+        return examiner.narrower_type(witness) or examiner.exception(witness)
     guess, count = found
     what = f"{describe(guess.options, against=options)} {guess.twist}".rstrip()
     if gradient_only:  # No flag fits a value and a gradient that disagree.
-        return Diagnosis(
-            f"Its value is right, but its gradient is that of {what} (confirmed on {count} fresh inputs)."
-        )
+        return Diagnosis(f"Its value is right, but its gradient is that of {what} {confirmed(count)}")
     summary = f"It computes {'a subgradient of ' * (guess.options.kind == 'subgradient')}{what}"
     if options.kind == "loss" and wrong.get("subgradient") and not guess.twist:
         valid = examiner.confirms(guess, gradient=True)
         summary += ", and its gradient is valid for that loss" * bool(valid)
-    summary += f" (confirmed on {count} fresh inputs)."
+    summary += f" {confirmed(count)}"
     if guess.twist:
         return Diagnosis(summary)
     return Diagnosis(summary, guess.options.loss, flags_between(options, guess.options))

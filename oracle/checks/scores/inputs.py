@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from math import log10
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,10 +18,27 @@ CLASSES, FORMULA_CLASSES = (2, 1024), (2, 6)
 MAX_ENTRIES = 300_000
 LAYOUTS = ("c", "c", "fortran", "strided")
 
-# As (n, K). Sizes just past a power of two find narrow index types and lost remainders of chunks.
-SMALL = [(1, 2), (1, 3), (2, 2), (2, 3), (3, 2), (3, 3), (1, 4), (4, 4), (7, 4), (1, 5), (5, 5), (6, 10)]
-_MEDIUM = [(8, 3), (4, 6), (33, 7), (64, 17), (16, 16), (1, 100), (129, 8), (9, 130), (6, 300)]
-_LARGE = [(5, 1024), (260, 260), (1025, 5), (4099, 3)]
+
+class Shapes(NamedTuple):
+    """Each as (n, K). Sizes just past a power of two find narrow index types and lost ends of chunks."""
+
+    small: list[tuple[int, int]]
+    medium: list[tuple[int, int]]
+    large: list[tuple[int, int]]
+    drawn: int
+    """How many more the seed chooses."""
+
+
+_ALL_SHAPES = Shapes(
+    [(1, 2), (1, 3), (2, 2), (2, 3), (3, 2), (3, 3), (1, 4), (4, 4), (7, 4), (1, 5), (5, 5), (6, 10)],
+    [(8, 3), (4, 6), (33, 7), (64, 17), (16, 16), (1, 100), (129, 8), (9, 130), (6, 300)],
+    [(5, 1024), (260, 260), (1025, 5), (4099, 3)],
+    drawn=6,
+)
+# JAX compiles each operation anew for each shape, which takes far longer than all the calls.
+_JAX_SHAPES = Shapes(
+    [(1, 2), (1, 3), (2, 2), (2, 3), (3, 3), (1, 4), (7, 4)], [(33, 7), (9, 1024)], [(1025, 5)], drawn=0
+)
 _LATTICE_ROWS = 257
 
 
@@ -39,7 +57,7 @@ class Aim:
     limit: float
 
     def pick(self, choices: Sequence[float], *shape: int) -> Array:
-        return np.array(choices)[self.rng.integers(len(choices), size=shape)]
+        return np.asarray(np.array(choices)[self.rng.integers(len(choices), size=shape)])
 
     def hair(self, *shape: int) -> Array:
         """Offsets to either side, at every scale from 1/4 down to the last bit."""
@@ -54,11 +72,14 @@ class Aim:
 
 
 def _gaussian(aim: Aim, labels: Array) -> Array:
-    return aim.rng.normal(size=(aim.n, aim.classes)) * aim.margin * aim.pick([0.1, 1, 1, 3, 10, 100, 1000])
+    spread = aim.margin * float(aim.pick([0.1, 1, 1, 3, 10, 100, 1000]))
+    return aim.rng.normal(scale=spread, size=(aim.n, aim.classes))
 
 
 def _halves(aim: Aim, labels: Array) -> Array:
-    return aim.rng.integers(-4, 5, size=(aim.n, aim.classes)) * aim.margin * aim.pick([0.5, 0.5, 1, 2])
+    return aim.rng.integers(-4, 5, size=(aim.n, aim.classes)) * (
+        aim.margin * float(aim.pick([0.5, 0.5, 1, 2]))
+    )
 
 
 def _decimals(aim: Aim, labels: Array) -> Array:
@@ -67,15 +88,16 @@ def _decimals(aim: Aim, labels: Array) -> Array:
 
 def _probabilities(aim: Aim, labels: Array) -> Array:
     p = aim.rng.dirichlet(np.ones(aim.classes), size=aim.n)
-    return [p, p, np.log(p + 1e-300), (p == p.max(axis=1, keepdims=True)) * 1.0][aim.rng.integers(4)]
+    forms: list[Array] = [p, p, np.log(p + 1e-300), (p == p.max(axis=1, keepdims=True)) * 1.0]
+    return forms[aim.rng.integers(len(forms))]
 
 
 def _equal(aim: Aim, labels: Array) -> Array:
-    return np.tile(aim.pick([0, 0, 1, -1, 0.3], aim.n, 1), aim.classes) * aim.margin
+    return np.tile(aim.pick([0, 0, 1, -1, 0.3], aim.n, 1) * aim.margin, aim.classes)
 
 
 def _around_rival(aim: Aim, labels: Array, lead: Array, tied: float, near: bool = False) -> Array:
-    """The true score is `lead` above the best rival, and about the share `tied` of the others ties with it."""
+    """The true score is `lead` above the best rival, with which about a share `tied` of the rest tie."""
     rows, shape = np.arange(aim.n), (aim.n, aim.classes)
     # Around 0 and ±1 lie the kinks of the losses that are not shift-invariant.
     level = aim.pick([0, 0, -1, -1, 1, -2, -0.5, 2.5], aim.n) * aim.margin
@@ -174,8 +196,9 @@ class Plan:
         self.rule, self.options, self.dtypes = rule, options, (dtype, returned)
         self.rng = np.random.default_rng(list(seed))
         self.low, self.high = class_range(rule, options)
+        self.shapes = _JAX_SHAPES if options.array == "jax" else _ALL_SHAPES
         self.bits = FLOAT_TYPES[coarsest(self.dtypes)].bits
-        # Past these sizes a target that loops over rows takes minutes, or the allowance of a sum says nothing.
+        # Beyond these, a target that loops over rows takes minutes, or a sum's allowance says nothing.
         usual = (
             8 if options.per_sample else 64 if self.bits < 20 else 4099 if options.array == "numpy" else 1025
         )
@@ -196,20 +219,19 @@ class Plan:
         return [aim for shape in shapes if (aim := self.aim(*shape))]
 
     def small(self, rounds: int = 1) -> Iterator[Batch]:
-        for turn, aim, family in product(range(rounds), self.aims(SMALL), FAMILIES):
+        for turn, aim, family in product(range(rounds), self.aims(self.shapes.small), FAMILIES):
             yield aimed_batch(aim, family, self._move() if turn else "none")
 
     def rest(self) -> Iterator[Batch]:
         yield from self._lattices()
-        # JAX compiles anew for each shape, so it gets no more than the fixed ones.
-        drawn = [] if self.options.array == "jax" else self.rng.integers(1, 24, size=(6, 2)).tolist()
-        for aim in self.aims(_MEDIUM + [(n, max(2, classes)) for n, classes in drawn]):
+        drawn = self.rng.integers(1, 24, size=(self.shapes.drawn, 2)).tolist()
+        for aim in self.aims(self.shapes.medium + [(n, max(2, classes)) for n, classes in drawn]):
             for family in FAMILIES:
                 yield aimed_batch(aim, family, self._move() if self.rng.random() < 0.4 else "none")
         asked = [(self.max_batch, 3)] * bool(self.options.max_batch) + [(4, self.high)] * bool(
             self.options.classes
         )
-        for aim in self.aims(_LARGE + asked):
+        for aim in self.aims(self.shapes.large + asked):
             for family in ("gaussian", "two_tie", "beside_kink")[: 1 if aim.n * aim.classes > 50_000 else 3]:
                 yield aimed_batch(aim, family)
         # Every scale on both sides of the kink, and every move, even if chance has missed one above.

@@ -90,9 +90,8 @@ def value_allowance(rule: Rule, batch: Batch, answer: Answer, losses: Array) -> 
 def judge_values(rule: Rule, batch: Batch, answer: Answer) -> None:
     actual, losses = answer.numbers.reshape(-1), rule.approximate(batch)
     allowance = value_allowance(rule, batch, answer, losses)
-    with np.errstate(all="ignore"):
-        if (abs(actual - reduced(losses, answer.reduction)) <= allowance / 2).all():
-            return
+    if (abs(actual - reduced(losses, answer.reduction)) <= allowance / 2).all():
+        return
     expected = reduced(rule.exact(batch), answer.reduction)
     for i, got in enumerate(actual.tolist()):
         if not np.isfinite(got) or abs(Fraction(got) - expected[i]) > Fraction(allowance[i]):
@@ -128,7 +127,7 @@ def weight_allowance(box: Box, own: Array, eps: Term) -> tuple[Array, Array]:
 
 def _outside(box: Box, own: Array, gradient: Array, eps: Term) -> Array:
     entries, total = weight_allowance(box, own, eps)
-    outside: Array = ((gradient < box.lower - entries) | (gradient > box.upper + entries)).any(axis=1)
+    outside = np.asarray(((gradient < box.lower - entries) | (gradient > box.upper + entries)).any(axis=1))
     return outside | (abs(gradient.sum(axis=1)) > total) if box.balanced else outside
 
 
@@ -143,8 +142,7 @@ def _first_wrong_row(rule: Rule, batch: Batch, answer: Answer, gradient: Array) 
         return first_wrong_row(rule, batch, exactly(gradient) / weight, answer.dtype, eps)
     own = own_entries(rule.loss, batch.labels, gradient.shape[1])
     box = subdifferential(rule.loss, batch.rows, batch.labels, float(rule.margin), nearness / 2)
-    with np.errstate(all="ignore"):
-        suspects = np.flatnonzero(_outside(box, own, gradient / float(weight), eps / 2))
+    suspects = np.flatnonzero(_outside(box, own, gradient / float(weight), eps / 2))
     for i in suspects.tolist():
         row = slice(i, i + 1)
         box = subdifferential(

@@ -35,13 +35,13 @@ def value_notes(subject: ScoreSubject, dtype: str) -> Iterator[str]:
     # Adding the margin to such a score and taking both away again need not give 0.
     for own in (0.3, 0.1, 0.7, 1 / 3, 0.45, 0.9):
         if (loss := _loss_at(subject, _one_row(subject, own, -9, dtype))) < 0:
-            yield f"in {dtype}, rounding makes the loss negative: {loss:.1g} with a true score {own:.2g}, rivals −9"
+            yield f"in {dtype} the loss rounds below 0: {loss:.1g} at a true score {own:.2g} and rivals −9"
             break
     if dtype != "float64" and subject.rule.loss.shift_invariant and subject.rule.margin:
         for size in 2.0 ** np.arange(FLOAT_TYPES[dtype].bits - 2, FLOAT_TYPES[dtype].bits + 3):
             batch = _one_row(subject, size, size, dtype)
-            if _loss_at(subject, batch) == 0 and (loss := subject.rule.exact(batch)[0]):
-                yield f"in {dtype}, the margin is lost to rounding: equal scores of {size:.0f} give 0, not {loss}"
+            if _loss_at(subject, batch) == 0 and (exact := subject.rule.exact(batch)[0]):
+                yield f"in {dtype} rounding loses the margin: equal scores of {size:.0f} give 0, not {exact}"
                 break
 
 

@@ -49,7 +49,7 @@ class Rule:
         """Each row's loss, as Fractions."""
         rows = zip(exactly(batch.rows).tolist(), batch.labels.tolist(), strict=True)
         losses = [self.loss(row, label, margin=self.margin) for row, label in rows]
-        return np.array(losses, dtype=object) * self.scale.at(batch.classes)
+        return np.asarray(np.array(losses, dtype=object) * self.scale.at(batch.classes))
 
     def approximate(self, batch: Batch) -> Array:
         """The same definition in float64: quick, and within half of any allowance of the exact value."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 
 from csproof.deadline import Deadline, OutOfTime
 from csproof.errors import InputError
@@ -18,12 +19,14 @@ from ..shrinking import Domain
 from ..sweep import Sweep
 from .batch import Batch
 from .coverage import Coverage
-from .inputs import FAMILIES, SMALL, Plan, aimed_batch, class_range
+from .inputs import FAMILIES, Plan, aimed_batch, class_range
 from .notes import kink_notes, value_notes
 from .properties import ScoreSubject, checks_for
 from .rule import Rule
 
 _DRAWN = 40
+_DIAGNOSIS_SHARE = 0.4
+"""Of the time left. A target that is called in another convention may hang."""
 
 
 def _names(options: Options) -> list[str]:
@@ -49,7 +52,7 @@ def _advice(subject: ScoreSubject) -> str:
     from .diagnosis import fitting_convention
 
     with suppress(OutOfTime, Unsupported):
-        if flags := fitting_convention(subject.target, subject.deadline):
+        if flags := fitting_convention(subject.target, subject.deadline.share(_DIAGNOSIS_SHARE)):
             return f"It fits with {' '.join(flags)}"
     return ""
 
@@ -59,7 +62,7 @@ def _probe(subject: ScoreSubject) -> Probe:
         plan = Plan(subject.rule, subject.options, dtype, dtype, (subject.options.seed, 0))
         # Every shape comes early, in case the target crashes on some.
         for family in FAMILIES:
-            yield from (aimed_batch(aim, family) for aim in plan.aims(SMALL))
+            yield from (aimed_batch(aim, family) for aim in plan.aims(plan.shapes.small))
 
     if subject.rule.is_formula:
         _validate_formula(subject, gradient=False)
@@ -76,7 +79,7 @@ def _drawn_batches(plan: Plan) -> Iterator[Batch]:
 
     options, dtype = plan.options, plan.dtypes[0]
     # For JAX these are shapes that it has compiled already.
-    n, classes = (3, 1) if options.array == "jax" else (5, 3)
+    n, classes = (2, 1) if options.array == "jax" else (5, 3)
     aim = plan.aim(n, 2 + classes)
     if aim is None or aim.classes > 16:
         return
@@ -96,10 +99,13 @@ def _drawn_batches(plan: Plan) -> Iterator[Batch]:
 def _batches(subject: ScoreSubject, returned: dict[str, str], coverage: Coverage) -> Iterator[Batch]:
     for i, dtype in enumerate(returned):
         plan = Plan(subject.rule, subject.options, dtype, returned[dtype], (subject.options.seed, 1 + i))
-        for stream in (plan.small(rounds=3), _drawn_batches(plan), plan.rest()):
-            for batch in stream:
-                yield batch
-                coverage.add(batch)
+        streams = [plan.small(rounds=3), _drawn_batches(plan), plan.rest()]
+        if i and subject.options.array == "jax":  # A further type means compiling everything again.
+            plan.shapes = plan.shapes._replace(small=[(1, 2), (1, 3), (3, 3)])
+            streams = [plan.small(rounds=6)]
+        for batch in chain(*streams):
+            yield batch
+            coverage.add(batch)
 
 
 def _extent(batch: Batch) -> dict[str, float]:
@@ -125,7 +131,9 @@ def _diagnosis(subject: ScoreSubject, sweep: Sweep[Batch], returned: str) -> Dia
 
     wrong = {"value": bool(faults["value"] or faults["shape"]), "subgradient": bool(faults["subgradient"])}
     try:
-        return diagnose(subject.target, subject.deadline, witness, returned=returned, wrong=wrong)
+        return diagnose(
+            subject.target, subject.deadline.share(_DIAGNOSIS_SHARE), witness, returned=returned, wrong=wrong
+        )
     except (OutOfTime, Unsupported):
         return None
 
@@ -141,7 +149,7 @@ def _run(target: Target, deadline: Deadline) -> Findings:
         found = _probe(subject)
     except OutOfTime as error:
         found = Probe(gradient=False, unfinished=f"{error}, while the formula was validated")
-    domain = Domain(class_range(subject.rule, options)[0], min(options.max_score or 1.0, 1.0))
+    domain = Domain(class_range(subject.rule, options)[0], min(options.max_score or 4.0, 4.0))
     sweep = Sweep(subject, checks_for(options, gradient=found.gradient), domain)
     coverage = Coverage(float(options.margin) or 1.0, strides=options.array != "jax" and target.shares_memory)
     sweep.run(found, _batches(subject, found.returned, coverage), _extent)

@@ -1,0 +1,44 @@
+# Each target sets up the environment that it needs.
+PYTHON ?= python3
+BIN := .venv/bin
+PEERS := .venv-peers/bin
+# Tests run in several processes, and their problems are too small to gain from BLAS threads.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
+
+.PHONY: gate test test-peers lint docs bench power
+
+gate: .venv/ready
+	$(BIN)/csproof gate --jobs 2
+
+test: .venv/ready
+	$(PYTEST) $(BIN)/pytest -q -n auto --maxprocesses 8
+
+test-peers: .venv-peers/ready
+	$(PYTEST) $(PEERS)/pytest -q -n 2 --dist loadfile -m peers tests/peers
+
+lint: .venv/ready
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+docs: .venv/ready .venv-peers/ready
+	$(BIN)/csproof report docs/book --format markdown
+	$(BIN)/python scripts/loss_table.py
+	$(PEERS)/python scripts/library_table.py
+
+bench: .venv/ready .venv-peers/ready
+	for name in proofs derive commands analyze; do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in tracing certificates; do $(PEERS)/python benchmarks/$$name.py || exit; done
+
+power: .venv/ready
+	for name in oracle_power trainer_power; do $(BIN)/python benchmarks/$$name.py || exit; done
+
+.venv/ready: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -e ".[dev]"
+	touch $@
+
+.venv-peers/ready: pyproject.toml tests/peers/requirements.txt
+	$(PYTHON) -m venv .venv-peers
+	$(PEERS)/pip install -q -e . -r tests/peers/requirements.txt
+	touch $@

@@ -1,0 +1,145 @@
+"""Reads [tool.csproof]. Everything that can be wrong with it is found before any work starts."""
+
+import codecs
+import os
+import tomllib
+from collections import Counter
+from dataclasses import replace
+from difflib import get_close_matches
+from importlib.machinery import PathFinder
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from csproof.errors import InputError, shown, unknown_name
+
+from .entries import CertifyEntry, CheckEntry, Entry, certify_entry, check_entry
+
+FORMAT = 1
+MAX_BYTES = 2**20
+
+_OWN = "csproof.oracle.reference"
+_DEFAULT_CHECKS = [
+    {"target": f"{_OWN}:crammer_singer_loss"},
+    {"target": f"{_OWN}:crammer_singer_subgradient", "kind": "subgradient"},
+    {"target": f"{_OWN}:train_crammer_singer", "kind": "trainer"},
+]
+
+
+def _parse(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise InputError(f"{path} is past the limit of {MAX_BYTES // 2**20} MB")
+        # Editors and shells on Windows write byte-order marks, which TOML does not allow.
+        wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = content.decode("utf-16" if wide else "utf-8-sig")
+        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}: line {line} is not UTF-8; save the file as UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from None
+
+
+def _section(document: dict[str, Any], path: Path) -> dict[str, Any] | None:
+    """A misspelt heading must not turn into a gate that checks nothing of the user's."""
+    tools = document.get("tool", {})
+    tools = tools if isinstance(tools, dict) else {}
+    strays = [f"tool.{name}" for name in tools if name != "csproof" and _resembles(name)]
+    strays += [name for name in document if _resembles(name)]
+    strays += [
+        f"{name}.csproof"
+        for name, table in document.items()
+        if name != "tool"
+        and isinstance(table, dict)
+        and "csproof" in table
+        and get_close_matches(name.lower(), ["tool"])
+    ]
+    if strays:
+        raise InputError(f"{path}: unknown table [{strays[0]}]; did you mean [tool.csproof]?")
+    section = tools.get("csproof")
+    if section is not None and not isinstance(section, dict):
+        raise InputError(
+            f"{path}: tool.csproof must be a table; write each entry under [[tool.csproof.check]]"
+        )
+    return section
+
+
+def _resembles(name: str) -> bool:
+    return bool(get_close_matches(name.lower(), ["csproof"], cutoff=0.85))
+
+
+def _require_present(entry: Entry, folder: Path) -> None:
+    """Without importing or opening anything."""
+    files: list[str] = []
+    if isinstance(entry, CertifyEntry):
+        files = [entry.options["data"], entry.options["model"]]
+    elif isinstance(entry, CheckEntry) and entry.source.command is None:
+        from ..targets.loading import missing_library, read_address
+
+        address = read_address(entry.source.target)
+        package = address.home.partition(".")[0]
+        if address.is_file:
+            files = [address.home]
+        elif not package or not (PathFinder.find_spec(package, [str(folder)]) or find_spec(package)):
+            raise InputError(
+                f"cannot load {address}: there is no module {package!r}{missing_library(package)}"
+            )
+    for file in files:
+        if not os.path.exists(folder / file):
+            raise InputError(f"there is no file {file}; paths start at the folder of the configuration")
+
+
+def _entries(section: dict[str, Any], path: Path) -> list[Entry]:
+    for key in section:
+        if key not in ("format", "check", "certify"):
+            raise InputError(
+                f"{path}: [tool.csproof]: {unknown_name('key', key, ('format', 'check', 'certify'))}"
+            )
+    if section.get("format", FORMAT) != FORMAT:
+        raise InputError(f"{path}: this csproof reads format {FORMAT}, not {shown(section['format'])}")
+    entries: list[Entry] = []
+    folder = path.absolute().parent
+    for key, read in (("check", check_entry), ("certify", certify_entry)):
+        tables = section.get(key, [])
+        tables = [tables] if isinstance(tables, dict) else tables
+        if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+            raise InputError(f"{path}: write each entry as a table under [[tool.csproof.{key}]]")
+        for number, table in enumerate(tables, 1):
+            try:
+                entries.append(read(table, folder))
+                _require_present(entries[-1], folder)
+            except InputError as error:
+                raise InputError(f"{path}: [[tool.csproof.{key}]] number {number}: {error}") from None
+    return entries
+
+
+def distinct(entries: list[Entry]) -> list[Entry]:
+    """Number the entries that share a name."""
+    seen: Counter[str] = Counter()
+    renamed = []
+    for entry in entries:
+        seen[entry.name] += 1
+        renamed.append(
+            replace(entry, name=f"{entry.name} #{seen[entry.name]}") if seen[entry.name] > 1 else entry
+        )
+    return renamed
+
+
+def read_configuration(config: str | os.PathLike[str] | None) -> tuple[list[Entry], str]:
+    """The entries, and where they come from in words. With no file, the nearest pyproject.toml is read."""
+    here = Path.cwd()
+    nearest = (Path(os.path.relpath(folder / "pyproject.toml")) for folder in (here, *here.parents))
+    path = Path(config) if config is not None else next(filter(Path.is_file, nearest), None)
+    section = _section(_parse(path), path) if path else None
+    if path and section is not None and (entries := _entries(section, path)):
+        return entries, f"the gate of {path}"
+    if config is not None and section is None:
+        raise InputError(f"{path} has no [[tool.csproof.check]] or [[tool.csproof.certify]] table")
+    return [check_entry(table) for table in _DEFAULT_CHECKS], "no checks are configured, so csproof's own"

@@ -1,0 +1,158 @@
+"""`oracle.gate`: the proofs, the derivation and every configured entry, in one report."""
+
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+
+from csproof.deadline import (
+    DEFAULT_TIMEOUT,
+    MAX_TIMEOUT,
+    Deadline,
+    OutOfTime,
+    exit_on_termination,
+    prefixed,
+    progress,
+)
+from csproof.errors import InputError, whole_number
+from csproof.files import check_writable, write_atomically
+from csproof.results import INTERNAL, Record, Report, Result, Verdict
+from csproof.text import tally
+
+from ..processes import ProcessEnded, Worker
+from .configuration import distinct, read_configuration
+from .entries import Derivation, Entry, Proofs
+
+MAX_JOBS = 256
+_GRACE = 15
+"""Seconds that a worker gets, beyond its entry's own time-out, to hand in its report."""
+
+# What a report says beyond its results, and an entry of the gate repeats.
+_CARRIED = ("diagnosis", "objective", "optimum")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unusable(Report):
+    """An entry that gave no results. The others go on."""
+
+    error: str | None = field(default=None, metadata=INTERNAL)
+    """Set if it is the user's input that is at fault."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class GateReport(Report):
+    entries: tuple[Record, ...]
+
+    @property
+    def errors(self) -> list[str]:
+        return [f"{entry.name}: {entry.error}" for entry in self.entries if "error" in entry]
+
+    @property
+    def exit_code(self) -> int:
+        return 2 if self.errors else super().exit_code
+
+    def listed(self) -> Iterator[Result]:
+        """What is not as expected in full, and a line for the rest of each entry."""
+        for entry in self.entries:
+            results = [result for result in self.results if result.entry == entry.name]
+            yield from (result for result in results if not result.ok)
+            if entry.ok:
+                yield Result(name=entry.name, verdict=entry.verdict, scope=tally(results))
+
+    def advice(self) -> Iterator[str]:
+        for entry in self.entries:
+            if entry.get("diagnosis") and not entry.ok:
+                flags = " ".join(entry.diagnosis.flags)
+                yield f"Diagnosis of {entry.name}: {entry.diagnosis.summary}" + f" It fits {flags}." * bool(
+                    flags
+                )
+        if self.verdict is Verdict.REFUTED:
+            yield "Next: mend what is refuted or, if it is expected, list it under `known` with the reason."
+
+
+def _unusable(reason: str, error: str | None = None) -> Unusable:
+    result = Result(name="load", verdict=Verdict.UNKNOWN, scope="nothing was judged", reason=reason)
+    return Unusable(results=(result,), error=error)
+
+
+def _outcome(entry: Entry) -> tuple[tuple[Result, ...], Record]:
+    """Plain data, which a worker can send back."""
+    try:
+        with prefixed(entry.name):
+            report = entry.run()
+    except InputError as error:
+        report = _unusable(str(error), str(error))
+    return _summarised(entry, report)
+
+
+def _summarised(entry: Entry, report: Report) -> tuple[tuple[Result, ...], Record]:
+    own_names = isinstance(entry, Proofs | Derivation)
+    results = tuple(
+        replace(
+            result,
+            name=result.name if own_names else f"{entry.name}::{result.name}",
+            details=Record(result.details, entry=entry.name, check=result.name),
+        )
+        for result in report.results
+    )
+    summary = Record(name=entry.name, ok=report.ok, verdict=report.verdict)
+    summary |= {key: getattr(report, key) for key in (*_CARRIED, "error") if getattr(report, key, None)}
+    return results, summary
+
+
+def _outcome_in_worker(entry: Entry) -> tuple[tuple[Result, ...], Record]:
+    exit_on_termination()  # So that it closes its target's process when it is itself closed.
+    return _outcome(entry)
+
+
+def _in_parallel(entries: Sequence[Entry], jobs: int) -> list[tuple[tuple[Result, ...], Record]]:
+    """Each entry gets a process, and a thread here that waits for it."""
+    stopped = threading.Event()
+
+    def attend(entry: Entry) -> tuple[tuple[Result, ...], Record]:
+        deadline = Deadline(min(entry.options["timeout"] + _GRACE, MAX_TIMEOUT))
+        try:
+            with closing(Worker(stop=stopped)) as worker:
+                return worker.run(_outcome_in_worker, deadline, entry)
+        except (OutOfTime, ProcessEnded) as error:
+            return _summarised(entry, _unusable(f"its process gave no report: {error}"))
+
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        futures = [pool.submit(attend, entry) for entry in entries]
+        progress(f"0 of {len(entries)} entries done")
+        for done, _ in enumerate(as_completed(futures), 1):
+            progress(f"{done} of {len(entries)} entries done")
+        return [future.result() for future in futures]
+    finally:
+        stopped.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def gate(
+    *,
+    config: str | os.PathLike[str] | None = None,
+    junit: str | os.PathLike[str] | None = None,
+    jobs: int = 1,
+    timeout: float = DEFAULT_TIMEOUT,
+) -> GateReport:
+    """Run the proofs, the derivation and each entry of the configuration. `timeout` bounds each entry."""
+    seconds, jobs = Deadline(timeout).seconds, whole_number("jobs", jobs, 1, MAX_JOBS)
+    configured, subject = read_configuration(config)
+    if junit is not None:
+        check_writable(junit)
+    named = distinct([Proofs(name="proofs"), Derivation(name="derivation"), *configured])
+    entries = [entry.with_defaults(timeout=seconds) for entry in named]
+    outcomes = _in_parallel(entries, jobs) if jobs > 1 else [_outcome(entry) for entry in entries]
+    report = GateReport(
+        results=tuple(result for results, _ in outcomes for result in results),
+        entries=tuple(summary for _, summary in outcomes),
+        subject=subject,
+    )
+    if junit is not None:
+        from csproof.junit import junit_xml
+
+        write_atomically(junit, junit_xml({summary.name: results for results, summary in outcomes}))
+    return report
