@@ -40,7 +40,7 @@ def generate(name: str, times: int) -> tuple[Any, Any]:
         from sklearn.datasets import load_digits
 
         X, y = load_digits(return_X_y=True)
-        # Further rows are copies with noise in the last bit of each pixel.
+        # Further rows are copies with each pixel moved by at most 1.
         noisy = [np.clip(X + random.integers(-1, 2, X.shape), 0, 16) for _ in range(times - 1)]
         return np.vstack([X, *noisy]), np.tile(y, times)
     if name == "dense":

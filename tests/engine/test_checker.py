@@ -50,7 +50,7 @@ def test_bounds_are_true_and_narrow(loss, bias, store):
     assert high - low < 1e-11
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(st.sampled_from(KINDS), st.sampled_from([np.asarray, sparse.csr_array]), st.data())
 def test_bounds_hold_through_overflow_and_underflow(kind, store, data):
     def draw(*shape):

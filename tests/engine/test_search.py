@@ -7,6 +7,7 @@ import pytest
 from engine_cases import KINDS, LOSSES, blobs, problem_of, sparse_blobs, weighted, width
 from scipy import sparse
 from sklearn import datasets
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from csproof.deadline import Deadline, listening
 from csproof.oracle.certificates.engine import search, solve
@@ -54,8 +55,23 @@ def test_extreme_costs(C, apart):
         assert_narrows(problem_of(*blobs(apart=apart), loss, bias, C), 1e-3)
 
 
-def test_unscaled_digits():
-    assert_narrows(problem_of(*datasets.load_digits(return_X_y=True), "crammer-singer", "none"), 1e-9)
+def test_unscaled_digits_need_few_steps():
+    steps = []
+    with listening(steps.append):
+        assert_narrows(problem_of(*datasets.load_digits(return_X_y=True), "crammer-singer", "none"), 1e-9)
+    assert len(steps) < 35
+
+
+def test_small_problems_use_one_thread_and_give_the_others_back():
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    during = set()
+    with threadpool_limits(2, "blas"), listening(lambda _: during.update(threads())):
+        before = threads()
+        solve(problem_of(*blobs(), "hinge", "free"), 0.1, Deadline())
+        assert threads() == before
+    assert during == ({1} if before else set())
 
 
 @pytest.mark.parametrize("shape", [(150, 40), (40, 150)], ids=["tall", "wide"])

@@ -12,6 +12,7 @@ from csproof.errors import InputError
 from . import checker, search
 from .problem import Floats, Integers, Interval, Model, Problem
 from .repair import repaired
+from .threads import suitable_threads
 
 MAX_EXACT_PRODUCTS = 30_000_000
 MAX_EXACT_WEIGHTS = 2_000_000
@@ -51,15 +52,14 @@ class Bracket:
         if objective.high < self.optimum.high:
             self.model, self.optimum = model, Interval(self.optimum.low, objective.high)
 
-    @np.errstate(all="ignore")
     def narrow(self, goal: Goal, deadline: Deadline) -> None:
         """Search on until the goal is met, the time is up or the search ends."""
-        while not goal(self.optimum):
-            more = self._take_offer(deadline)
-            if not more or goal(self._hope()):
-                self._check_offers(goal)
-            if not more:
-                return
+        more = True
+        with np.errstate(all="ignore"), suitable_threads(self.problem):
+            while more and not goal(self.optimum):
+                more = self._take_offer(deadline)
+                if not more or goal(self._hope()):
+                    self._check_offers(goal)
 
     def _take_offer(self, deadline: Deadline) -> bool:
         try:

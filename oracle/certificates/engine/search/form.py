@@ -59,7 +59,7 @@ class Form:
 
     @cached_property
     def row_squares(self) -> Floats:
-        return np.asarray(squared(self.X).sum(axis=1))
+        return np.asarray(squared(self.X) @ np.ones(self.X.shape[1]))
 
     def only(self, samples: Integers) -> "Form":
         return replace(self, X=self.X[samples], labels=self.labels[samples], costs=self.costs[samples])
@@ -121,4 +121,5 @@ class Form:
 
 
 def squared(X: Matrix) -> Matrix:
-    return X.power(2) if sparse.issparse(X) else X * X
+    """Each entry squared. A sparse result shares X's indices, so it must not be sorted in place."""
+    return sparse.csr_array((X.data**2, X.indices, X.indptr), X.shape) if sparse.issparse(X) else X * X

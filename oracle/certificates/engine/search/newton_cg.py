@@ -34,7 +34,10 @@ class NewtonCG:
         form, freedom = self._form, activity * step
         curvature = _class_curvature(form, freedom)
         curved = np.flatnonzero(curvature.any(axis=1))
-        part = form.only(curved) if len(curved) < len(step) else form
+        if len(curved) > 0.7 * len(step):  # A copy of so many rows is not worth its memory.
+            part, curved = form, np.arange(len(step))
+        else:
+            part = form.only(curved)
         respond = pieces_of(part).response(freedom[..., curved]).apply
         # A free bias may have no curvature at all.
         ridge = np.maximum(form.penalty, 1e-3 * min(1.0, float(step.max())))
@@ -117,5 +120,5 @@ def _dense_columns(form: Form) -> Integers:
         candidates = np.flatnonzero(np.bincount(X.indices, minlength=X.shape[1]) >= 0.02 * X.shape[0])
     if len(candidates) <= limit:
         return candidates
-    sizes = np.asarray(squared(X).sum(axis=0))[candidates]
+    sizes = (squared(X).T @ np.ones(X.shape[0]))[candidates]
     return np.sort(candidates[np.argsort(-sizes)[:limit]])
