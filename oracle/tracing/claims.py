@@ -7,10 +7,13 @@ from typing import NamedTuple, TypeAlias
 from csproof import losses
 from csproof.arithmetic import Arithmetic
 
+from ..checks.scores.batch import Batch
+from ..checks.scores.judge import gradient_weight
 from ..checks.scores.rule import Rule
+from ..options import Options
 from .symbolic import terms
-from .symbolic.kinds import Cells
-from .symbolic.terms import ONE, ZERO, Rational, Term, constant, every, greater, minus, negation, scaled, some
+from .symbolic.terms import ONE, ZERO, Term, constant, every, greater, minus, negation, scaled, some
+from .tracers.tracer import Trace
 
 
 class _Real:
@@ -68,29 +71,55 @@ def _apart(a: Term, b: Term, leeway: Term) -> Term:
     return some(greater(minus(a, b), leeway), greater(minus(b, a), leeway))
 
 
-def wrong_value(
-    rule: Rule, samples: Sequence[Sample], cells: Cells, reduction: str, scale: Rational, leeway: Leeway
-) -> Term:
-    expected = [_loss(rule, sample) for sample in samples]
-    if reduction != "none":
-        expected = [scaled(terms.total(expected), Fraction(1, len(samples) if reduction == "mean" else 1))]
-    return some(
-        *(
-            some(negation(actual.finite), _apart(scaled(actual.real, Fraction(1, scale)), loss, leeway.score))
-            for actual, loss in zip(cells.flat, expected, strict=True)
-        )
-    )
+class Claim(NamedTuple):
+    """For one labelling. The batch is there for its shape."""
 
+    rule: Rule
+    options: Options
+    samples: Sequence[Sample]
+    batch: Batch
 
-def wrong_gradient(
-    rule: Rule, samples: Sequence[Sample], cells: Cells, weight: Rational, leeway: Leeway
-) -> Term:
-    """Each row should be `weight` times a subgradient of its sample's loss."""
-    faults = [negation(entry.finite) for entry in cells.flat]
-    for sample, row in zip(samples, cells.reshape(len(samples), -1), strict=True):
-        g = [scaled(entry.real, Fraction(1, weight)) for entry in row]
-        faults += _SUBDIFFERENTIALS.get(rule.loss, by_definition)(rule, sample, g, leeway)
-    return some(*faults)
+    def _reduction(self, trace: Trace) -> str:
+        if self.options.per_sample:
+            return "none"
+        gives_one_number = self.options.kind == "loss" and not trace.outputs[0].cells.ndim
+        return self.options.reduction or ("mean" if gives_one_number else "none")
+
+    def wrong_values(self, traces: Sequence[Trace], leeway: Leeway) -> Term:
+        of_losses = traces if self.options.kind == "loss" else ()
+        return some(*(fault for trace in of_losses for fault in self._value_faults(trace, leeway)))
+
+    def wrong_otherwise(self, traces: Sequence[Trace], leeway: Leeway) -> Term:
+        """A gradient is wrong, or an input is changed."""
+        faults = (fault for trace in traces for fault in self._gradient_faults(trace, leeway))
+        return some(*faults, *(negation(trace.unchanged) for trace in traces))
+
+    def _value_faults(self, trace: Trace, leeway: Leeway) -> Iterator[Term]:
+        cells, reduction, n = trace.outputs[0].cells, self._reduction(trace), self.batch.n
+        if cells.shape != ((n,) if reduction == "none" else ()):
+            yield terms.TRUE
+            return
+        expected = [_loss(self.rule, sample) for sample in self.samples]
+        if reduction != "none":
+            expected = [scaled(terms.total(expected), Fraction(1, n if reduction == "mean" else 1))]
+        scale = self.rule.scale.at(self.batch.classes)
+        for actual, loss in zip(cells.flat, expected, strict=True):
+            yield negation(actual.finite)
+            yield _apart(scaled(actual.real, 1 / scale), loss, leeway.score)
+
+    def _gradient_faults(self, trace: Trace, leeway: Leeway) -> Iterator[Term]:
+        gradients = [cells for cells, _ in trace.outputs[self.options.kind == "loss" :]]
+        if [cells.shape for cells in gradients] not in ([], [self.batch.scores.shape]):
+            yield terms.TRUE
+            return
+        weight = gradient_weight(self.rule, self.batch, self._reduction(trace))
+        outside = _SUBDIFFERENTIALS.get(self.rule.loss, by_definition)
+        for cells in gradients:
+            yield from (negation(entry.finite) for entry in cells.flat)
+            for sample, row in zip(self.samples, cells.reshape(self.batch.n, -1), strict=True):
+                yield from outside(
+                    self.rule, sample, [scaled(entry.real, 1 / weight) for entry in row], leeway
+                )
 
 
 Faults: TypeAlias = Iterator[Term]
@@ -119,7 +148,7 @@ def _crammer_singer(rule: Rule, sample: Sample, g: Sequence[Term], leeway: Leewa
 
 
 def _slope(slope: Term, rise: Term, rule: Rule, leeway: Leeway) -> Faults:
-    """By hinge.subdifferential, (margin + rise)₊ has slope 1 above its kink, 0 below, and any between on it."""
+    """By hinge.subdifferential, (margin + rise)₊ has slope 1 above its kink, 0 below, any between on it."""
     slack = terms.combination([(rise, 1)], rule.margin)
     yield greater(scaled(slope, -1), leeway.weight)
     yield greater(minus(slope, ONE), leeway.weight)

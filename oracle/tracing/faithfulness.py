@@ -87,7 +87,9 @@ class Faithfulness:
         if parting is not None:
             reason = f"the target takes another route when it is traced{parting}"
         else:
-            reason = f"the target and its trace differ at scores {batch.scores.tolist()}, labels {batch.labels.tolist()}"
+            reason = "the target and its trace differ at scores {scores}, labels {labels}".format(
+                **batch.witness()
+            )
         exact = self._scores.is_plain(point, KINDS[self._dtype]) and not path.fractions
         if exact and all(map(value, path.conditions)) and (parting is not None or agrees is not None):
             raise Doubt(reason)

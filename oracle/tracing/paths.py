@@ -4,20 +4,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from csproof.deadline import Deadline, OutOfTime, progress
 
 from ..checks.scores.batch import Batch
-from ..checks.scores.judge import gradient_weight
 from ..checks.scores.rule import Rule
 from ..floats import coarsest
 from ..options import DTYPES, Options
 from ..targets.interface import failure_of
 from ..targets.local import LocalTarget
-from .claims import Leeway, wrong_gradient, wrong_value
+from .claims import Claim, Leeway
 from .faithfulness import Doubt, Faithfulness
 from .points import Scores, tidied
 from .scope import Shape
@@ -110,13 +108,8 @@ class ShapeProof:
             other = [*taken[:i], terms.negation(taken[i])]
             if (point := self._find(scores, [*domain, *other])) is not None:
                 if not scores.is_plain(point, KINDS[self.dtype]):
-                    point = tidied(
-                        self.solver,
-                        scores,
-                        self._in_range(scores, [*domain, *other]),
-                        point,
-                        KINDS[self.dtype],
-                    )
+                    in_range = self._in_range(scores, [*domain, *other])
+                    point = tidied(self.solver, scores, in_range, point, KINDS[self.dtype])
                 yield other, point
 
     def _in_range(self, scores: Scores, conditions: list[Term]) -> list[Term]:
@@ -133,14 +126,15 @@ class ShapeProof:
         batch = scores.batch(path.point, self.dtype)
         traces = self._traces(scores, batch, path)
         conditions = [*domain, *path.conditions]
-        wrong = partial(self._wrong, scores, batch, traces)
-        query = (*conditions, wrong(Leeway()))
-        if query not in self._settled and self._find(scores, list(query)) is not None:
-            self.work.witnesses.search(
-                self.solver, scores, self._in_range(scores, conditions), wrong, self.dtype
-            )
-            raise Doubt(self._unconfirmed(conditions, query[-1]))
-        self._settled.add(query)
+        claim = Claim(self.work.rule, self.options, scores.samples, batch)
+        for judge in (claim.wrong_values, claim.wrong_otherwise):
+            wrong = partial(judge, traces)
+            query = (*conditions, wrong(Leeway()))
+            if query not in self._settled and self._find(scores, list(query)) is not None:
+                in_range = self._in_range(scores, conditions)
+                self.work.witnesses.search(self.solver, scores, in_range, wrong, self.dtype)
+                raise Doubt(self._unconfirmed(conditions, query[-1]))
+            self._settled.add(query)
         faithfulness.compare(path, traces)
         precision = coarsest([self.dtype, *(kind.name for trace in traces for _, kind in trace.outputs)])
         for name, where in path.types.items():
@@ -175,23 +169,3 @@ class ShapeProof:
             reason = f"only when traced, the target {failure_of(error)}{path.where(error)}"
         self.work.witnesses.try_batch(batch)
         raise Doubt(reason)
-
-    def _wrong(self, scores: Scores, batch: Batch, traces: list[Trace], leeway: Leeway) -> Term:
-        """The condition under which any output is wrong, in its value or its shape, or an input is changed."""
-        rule, faults = self.work.rule, [terms.negation(trace.unchanged) for trace in traces]
-        for trace in traces:
-            parts: list[Any] = [cells for cells, _ in trace.outputs]
-            reduction = "none" if self.options.per_sample else self.options.reduction or "none"
-            if self.options.kind == "loss":
-                values = parts.pop(0)
-                reduction = "mean" if self.options.reduction is None and not values.ndim else reduction
-                if values.shape != ((batch.n,) if reduction == "none" else ()):
-                    return terms.TRUE
-                faults.append(
-                    wrong_value(rule, scores.samples, values, reduction, rule.scale.at(batch.classes), leeway)
-                )
-            if [part.shape for part in parts] not in ([], [scores.shape]):
-                return terms.TRUE
-            weight = gradient_weight(rule, batch, reduction)
-            faults += [wrong_gradient(rule, scores.samples, part, weight, leeway) for part in parts]
-        return terms.some(*faults)

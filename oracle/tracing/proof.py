@@ -59,7 +59,7 @@ class Proof:
             return Result(
                 name=name,
                 verdict=Verdict.REFUTED,
-                scope=f"{self._claim()}, over the reals; {self._last()} has a witness, replayed on the real function",
+                scope=f"the claim that {self._claim()}, for all real scores, with {self._last()}",
                 reason=fault.reason,
                 witness=fault.witness,
                 reproduce=self._target.snippet(*fault.requests),
@@ -95,8 +95,9 @@ class Proof:
     def _scope(self) -> str:
         limits = [*self._work.limits, *filter(None, [self._options.max_score])]
         scores = "all real scores" + (f" of size up to {min(limits):g}" if limits else "")
+        covered = describe_shapes(self._finished, self._options)
         parts = [
-            f"{self._claim()}: for {scores} and every label, with {describe_shapes(self._finished, self._options)}",
+            f"{self._claim()}: for {scores} and every label, with {covered}",
             f"traced in {' and '.join(self._dtypes)}",
             "over the reals: rounding was tested, not proved",
         ]

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import reduce
 from typing import Any
 
 import z3
@@ -26,6 +25,8 @@ class Solver:
         self._solver = z3.SimpleSolver(ctx=context)
         self._asserted: list[Term] = []
         self._translated: dict[Term, Any] = {}
+        self._definitions: dict[Term, Any] = {}
+        self._named_in: dict[Term, frozenset[Term]] = {}
         self._nonlinear = False
         self._timeout = float("inf")
         self.unknowns: list[Term] = []
@@ -68,8 +69,23 @@ class Solver:
         for condition in conditions[common:]:
             formula = bottom_up(condition, self._translated, self._translate)
             self._solver.push()
-            self._solver.add(formula)
+            self._solver.add(formula, *self._definitions_for(condition))
             self._asserted.append(condition)
+
+    def _definitions_for(self, condition: Term) -> list[Any]:
+        def gather(term: Term, below: list[frozenset[Term]]) -> frozenset[Term]:
+            return frozenset([term] if term in self._definitions else []).union(*below)
+
+        named = bottom_up(condition, self._named_in, gather)
+        return [self._definitions[term] for term in sorted(named, key=lambda term: term.serial)]
+
+    def _maximum(self, term: Term, args: list[Any]) -> Any:
+        """Of many terms, it gets a name: the solver reasons with bounds far faster than with nested ifs."""
+        if len(args) == 2:
+            return z3.If(args[0] > args[1], *args)
+        top = z3.Real(f"max{term.serial}", self._context)
+        self._definitions[term] = z3.And(*(top >= a for a in args), z3.Or(*(top <= a for a in args)))
+        return top
 
     def _number(self, value: Rational) -> Any:
         return z3.RealVal(str(Fraction(value)), self._context)
@@ -92,7 +108,7 @@ class Solver:
                 ]
                 return z3.Sum(*parts, self._number(shift))
             case "max":
-                return reduce(lambda a, b: z3.If(a > b, a, b), args)
+                return self._maximum(term, args)
             case "mul":
                 return self._product(term.args, args)
             case "div":

@@ -46,6 +46,11 @@ def is_users_file(file: str) -> bool:
     )
 
 
+def is_entrance(file: str) -> bool:
+    """Frames beyond this file belong to whoever asked for the proof, not to the target."""
+    return file == str(Path(__file__).with_name("paths.py"))
+
+
 def place(file: str, line: int | None) -> str:
     """The end of a message that names a line."""
     source = linecache.getline(file, line or 0).strip()[:120]

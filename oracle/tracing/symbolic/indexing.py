@@ -86,7 +86,7 @@ def _axes(key: Key, dimensions: int) -> list[int]:
 
 
 def positions(shape: tuple[int, ...], key: Key) -> Cells:
-    """Where each entry of `array[key]` comes from. NumPy itself lays out the result, by indexing stand-ins."""
+    """Where each entry of `array[key]` comes from. NumPy lays out the result, by indexing stand-ins."""
     blank = [np.zeros(part.shape, np.intp) if is_symbolic(part) else part for part in key]
     found = each(exactly, np.arange(math.prod(shape)).reshape(shape)[tuple(blank)].astype(object))
     for at, (part, axis) in enumerate(zip(key, _axes(key, len(shape)), strict=True)):

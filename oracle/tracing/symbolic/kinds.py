@@ -134,7 +134,7 @@ def lift(values: NDArray[Any], kind: Kind) -> Cells:
 
 
 def lower(cells: Cells, kind: Kind, operation: str) -> NDArray[Any]:
-    """A real array, by branching on entries that are not constant. NumPy has no bfloat16, so that is wider."""
+    """A real array, by branching on entries that are not constant. It is float32 for bfloat16."""
 
     def value(a: Number) -> Any:
         settled = numbers.settle(a, operation)

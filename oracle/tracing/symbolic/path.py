@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from fractions import Fraction
+from itertools import takewhile
 from typing import NoReturn
 
-from ..sources import is_users, place
+from ..sources import is_entrance, is_users, place
 from . import terms
 from .evaluation import Evaluator, Point
 from .terms import Term
@@ -66,7 +67,8 @@ class Path:
             if error
             else traceback.walk_stack(sys._getframe())
         )
-        return next((place(frame.f_code.co_filename, line) for frame, line in stack if is_users(frame)), "")
+        inside = takewhile(lambda entry: not is_entrance(entry[0].f_code.co_filename), stack)
+        return next((place(frame.f_code.co_filename, line) for frame, line in inside if is_users(frame)), "")
 
 
 _current: ContextVar[Path] = ContextVar("path")

@@ -12,7 +12,7 @@ from ..symbolic import numbers as n
 from ..symbolic.elementwise import apply
 from ..symbolic.kinds import BOOL, Cells, Kind, Symbolic, arbitrary, cast, each, read
 from ..symbolic.numbers import Number, exactly
-from ..symbolic.path import require, unsupported
+from ..symbolic.path import current, require, unsupported
 from ..symbolic.terms import Term
 
 Handler: TypeAlias = Callable[..., Any]
@@ -21,7 +21,6 @@ _ELEMENTWISE = {
     "add": "add",
     "add_any": "add",
     "sub": "subtract",
-    "mul": "multiply",
     "neg": "negative",
     "max": "maximum",
     "min": "minimum",
@@ -55,6 +54,25 @@ def _elementwise(name: str) -> Handler:
         *(each.cells if out_dtype is None else cast(each, kind) for each in operands),
         booleans=kind is BOOL,
     )
+
+
+def _product(name: str, a: Cells, b: Cells) -> Cells:
+    """XLA may turn a product with a mask into a selection, and then 0 × inf and 0 / 0 are 0."""
+    result = apply(name, a, b)
+    if all(entry.nan is terms.FALSE for entry in result.flat):
+        return result
+    rewritten = current().unspecified("choice")
+
+    def masked(entry: Number, *factors: Number) -> Number:
+        masks = (
+            factor for factor in factors if factor.real.values is not None and factor.real.values <= {0, 1}
+        )
+        off = terms.some(*(terms.negation(n.nonzero(mask)) for mask in masks))
+        # With a factor of 0 the real part is 0 already.
+        nan = terms.every(entry.nan, terms.negation(terms.every(rewritten, off)))
+        return n.number(entry.real, nan, entry.up, entry.down)
+
+    return each(masked, result, a, *[b] * (name == "multiply"))
 
 
 def _reduction(name: str) -> Handler:
@@ -137,7 +155,7 @@ def _clamped(start: Sequence[Number], room: Sequence[int]) -> tuple[list[Number]
 
 
 def _windows(
-    shape: Sequence[int], indices: Cells, layout: Sequence[int], axes: Any, sizes: Sequence[int], mode: Any
+    shape: Sequence[int], indices: Cells, layout: Sequence[int], axes: Any, sizes: Sequence[int], clamps: bool
 ) -> Iterator[tuple[Number, Term]]:
     """For each entry of a gather's result, or a scatter's updates: its position, and whether that counts.
 
@@ -152,10 +170,8 @@ def _windows(
         start, inside = _clamped([given.get(axis, exactly(0)) for axis in range(len(shape))], room)
         offsets = dict(zip(spanned, (at[axis] for axis in window_axes), strict=True))
         offsets |= dict(zip(batching, (batch[axis] for axis in index_batching), strict=True))
-        if mode.name not in ("CLIP", "FILL_OR_DROP"):
-            require(inside, "indexes out of range, where JAX does not say what happens")
         coordinates = [n.add(a, exactly(offsets.get(axis, 0))) for axis, a in enumerate(start)]
-        yield indexing.position_of(coordinates, shape), inside if mode.name == "FILL_OR_DROP" else terms.TRUE
+        yield indexing.position_of(coordinates, shape), terms.TRUE if clamps else inside
 
 
 def _gather(
@@ -166,8 +182,11 @@ def _gather(
     batches = iter(indices.cells.shape[:-1])
     rank = len(window_axes) + indices.cells.ndim - 1
     layout = [next(spans if axis in window_axes else batches) for axis in range(rank)]
+    if rest["mode"].name == "ONE_HOT":
+        unsupported("a one-hot gather")
+    clamps = rest["mode"].name != "FILL_OR_DROP"  # If a promise to stay in range is broken, XLA clamps.
     filler = read((float if kind.digits else int)(rest["fill_value"] or 0), kind)
-    windows = _windows(a.cells.shape, indices.cells, layout, dimension_numbers, slice_sizes, rest["mode"])
+    windows = _windows(a.cells.shape, indices.cells, layout, dimension_numbers, slice_sizes, clamps)
     return lanes.filled(
         (n.select(inside, indexing.pick(a.cells, at), filler) for at, inside in windows), layout
     )
@@ -180,8 +199,9 @@ def _scatter(combine: indexing.Combine | None) -> Handler:
         window_axes, inserted, start_axes, batching, index_batching = parameters["dimension_numbers"]
         spans = iter(updates.cells.shape[axis] for axis in window_axes)
         sizes = [1 if axis in (*inserted, *batching) else next(spans) for axis in range(a.cells.ndim)]
+        clamps = parameters["mode"].name == "CLIP"  # Otherwise XLA drops the update.
         axes = window_axes, inserted, start_axes, batching, index_batching
-        windows = _windows(a.cells.shape, indices.cells, updates.cells.shape, axes, sizes, parameters["mode"])
+        windows = _windows(a.cells.shape, indices.cells, updates.cells.shape, axes, sizes, clamps)
         result = a.cells.copy()
         writes = (
             (at, value, inside) for (at, inside), value in zip(windows, updates.cells.flat, strict=True)
@@ -222,7 +242,8 @@ PRIMITIVES: dict[str, Handler] = {
     **{f"cum{name}": _running(name) for name in ("sum", "prod", "max", "min")},
     "argmax": _reduction("argmax"),
     "argmin": _reduction("argmin"),
-    "div": lambda kind, a, b: apply("divide" if kind.digits else "truncate_divide", a.cells, b.cells),
+    "mul": lambda kind, a, b, out_dtype=None: _product("multiply", cast(a, kind), cast(b, kind)),
+    "div": lambda kind, a, b: _product("divide" if kind.digits else "truncate_divide", a.cells, b.cells),
     "integer_pow": lambda kind, a, *, y: apply("power", a.cells, exactly(y)),
     "clamp": lambda kind, low, a, high: elementwise.clip(a.cells, low.cells, high.cells),
     "select_n": _select,

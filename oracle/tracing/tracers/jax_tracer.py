@@ -1,6 +1,7 @@
 """Traces JAX code by making its jaxpr, and interpreting that on symbolic arrays."""
 
 from collections.abc import Hashable, Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import jax
@@ -9,7 +10,7 @@ from jax.extend.core import Literal
 
 from ...targets.local import LocalTarget
 from ..routes import Route, recording
-from ..sources import is_users_file, place
+from ..sources import is_entrance, is_users_file, place
 from ..symbolic import numbers, terms
 from ..symbolic.kinds import Symbolic, fit, is_constant, kind_of, lift, lower
 from ..symbolic.path import current, refuse, unsupported
@@ -66,7 +67,8 @@ def _needed(jaxpr: Any) -> list[Any]:
 
 @terms.shared
 def _line_in(traceback: Any) -> str:
-    frames = (frame for frame in traceback.frames if is_users_file(frame.file_name))
+    inside = takewhile(lambda frame: not is_entrance(frame.file_name), traceback.frames)
+    frames = (frame for frame in inside if is_users_file(frame.file_name))
     return next((place(frame.file_name, frame.line_num) for frame in frames), "")
 
 
