@@ -58,14 +58,12 @@ def against_baseline() -> None:
     ours, theirs = compare([CSPROOF, "prove"], [sys.executable, BASELINE], rounds=ROUNDS)
     print(f"csproof prove, the whole catalogue: {ours}")
     print(f"direct_z3.py, one theorem at K = 3: {theirs}")
-    print(
-        f"ratio of whole processes: {ours.seconds / theirs.seconds:.2f} (target: at most 5, in under 500 MB)"
-    )
+    print(f"ratio of processes: {ours.seconds / theirs.seconds:.2f} (target: at most 5, under 500 MB)")
     rounds = [(solver_steps(*EVERY_K), baseline_solver_seconds()) for _ in range(ROUNDS)]
     every_k = statistics.median(sum(seconds for seconds, _ in steps) for steps, _ in rounds)
     direct = statistics.median(seconds for _, seconds in rounds)
     print(
-        f"solver time of the five every-K proofs and their lemmas: {every_k:.3f} s in {len(rounds[0][0])} steps"
+        f"solver time of the five every-K proofs, with lemmas: {every_k:.3f} s in {len(rounds[0][0])} steps"
     )
     print(f"solver time of direct_z3.py: {direct:.3f} s")
     print(f"ratio of solver times: {every_k / direct:.2f} (target: below 1)")

@@ -19,7 +19,7 @@ Destination = str | os.PathLike[str]
 
 
 def check_folder(path: Destination, kind: str, names: Iterable[str] = ()) -> None:
-    """Refuse a hopeless destination, or one where these files cannot go, before the work that would fill it."""
+    """Refuse a destination where these files cannot go, before the work that would fill it."""
     if not isinstance(path, str | os.PathLike) or not str(path) or "\0" in str(path):
         raise InputError(f"a folder must be given by its path, not {shown(path)}")
     with _reported(path):

@@ -38,7 +38,7 @@ class Theorem:
     def _refuse(*_: Any, **__: Any) -> NoReturn:
         raise KernelError("a Theorem is made only by a rule of the kernel, and never changes")
 
-    __new__ = __setattr__ = __delattr__ = __reduce_ex__ = _refuse  # type: ignore[assignment]
+    __new__ = __setattr__ = __delattr__ = __reduce_ex__ = _refuse
 
     def __init_subclass__(cls) -> None:
         cls._refuse()
@@ -49,7 +49,7 @@ def _theorem(
 ) -> Theorem:
     require(is_closed(formula) and formula.sort is BOOL, "a theorem must be a formula")
     require(len({each.name for each in formula.free}) == len(formula.free), "two variables share a name")
-    theorem = object.__new__(Theorem)
+    theorem: Theorem = object.__new__(Theorem)
     for key, value in {"formula": formula, "rule": rule, "premises": tuple(premises), "check": check}.items():
         object.__setattr__(theorem, key, value)
     return theorem
@@ -60,11 +60,11 @@ def _formula(theorem: Theorem) -> Term:
     return theorem.formula
 
 
-def solve(goal: Term, premises: Sequence[Theorem], solvers: Solvers) -> Theorem:
+def solve(goal: Term, premises: Sequence[Theorem], solvers: Solvers, *, linear: bool = False) -> Theorem:
     """The goal, if every solver answers `unsat` to the premises and its negation."""
     premises = tuple(premises)
     require(is_closed(goal) and goal.sort is BOOL, "a goal must be a formula")
-    check = confirm(question([_formula(premise) for premise in premises], goal), solvers)
+    check = confirm(question([_formula(premise) for premise in premises], goal, linear=linear), solvers)
     return _theorem(goal, "solve", premises, check)
 
 

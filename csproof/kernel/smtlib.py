@@ -2,7 +2,7 @@
 
 The solver is told what logic and arithmetic mean, and nothing else. Each variable, defined symbol and
 quantified formula becomes an unknown function of its scalar arguments. The true meanings are one choice
-of these unknowns, so `unsat` covers them too.
+of these unknowns, so `unsat` covers them too. In a linear question, the product of two unknowns is one more.
 """
 
 from collections.abc import Hashable, Sequence
@@ -14,15 +14,16 @@ _RENAMED = {"if": "ite", "real": "to_real"}
 _UNKNOWN = ("variable", "at", "apply", "forall", "exists")
 
 
-def question(premises: Sequence[Term], goal: Term) -> str:
-    writer = _Writer()
+def question(premises: Sequence[Term], goal: Term, *, linear: bool) -> str:
+    writer = _Writer(linear)
     assertions = [f"(assert {writer.text(formula)})" for formula in (*premises, ~goal)]
     logic = "QF_NRA" if writer.only_reals else "QF_UFNIRA"
     return "\n".join([f"(set-logic {logic})", *writer.declarations, *assertions, "(check-sat)", ""])
 
 
 class _Writer:
-    def __init__(self) -> None:
+    def __init__(self, linear: bool) -> None:
+        self._linear = linear
         self.declarations: list[str] = []
         self.only_reals = True
         self._symbols: dict[Hashable, str] = {}
@@ -31,7 +32,9 @@ class _Writer:
     def text(self, term: Term) -> str:
         if (text := self._texts.get(term)) is None:
             self.only_reals &= term.sort in (BOOL, REAL)
-            text = self._texts[term] = self._unknown(term) if term.op in _UNKNOWN else self._known(term)
+            is_product = term.op == "*" and all(arg.op != "number" for arg in term.args)
+            is_unknown = term.op in _UNKNOWN or (is_product and self._linear)
+            text = self._texts[term] = self._unknown(term) if is_unknown else self._known(term)
         return text
 
     def _known(self, term: Term) -> str:
@@ -55,6 +58,8 @@ class _Writer:
         if head.op == "apply":
             scalars = [arg for arg in head.args if arg.sort not in ENTRY]
             key, name = (head.value, *[arg for arg in head.args if arg.sort in ENTRY]), head.value.name
+        elif head.op == "*":
+            scalars, key, name = list(head.args), head.sort, "times"
         if key not in self._symbols:
             # The number, not the name, tells symbols apart.
             self._symbols[key] = f"{name}!{len(self._symbols)}"

@@ -42,7 +42,7 @@ class Step(Citable):
     name: str
     claim: Term
     method: str
-    """`solver`, `algebra` (it needs no hypothesis), `induction`, or `termwise` for a relation between sums that holds term by term."""
+    """`solver`, `algebra`, `induction` or `termwise`: see the methods of a Proof."""
     lemmas: tuple[str, ...]
     """The names of the statements that it cites."""
     earlier: tuple[Step, ...]

@@ -23,7 +23,7 @@ Values = Mapping[str, Any]
 _OPERATORS: dict[str, Callable[..., Any]] = {
     "+": operator.add, "*": operator.mul, "/": operator.truediv, "=": operator.eq,
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
-    "-": lambda a, b=None: -a if b is None else a - b,
+    "-": lambda *args: -args[0] if len(args) == 1 else args[0] - args[1],
     "real": Fraction,
 }  # fmt: skip
 
@@ -177,7 +177,7 @@ class Evaluator:
             body = term.args[0].args[1]
             return _junction(deciding, (self.value(body, values, (index, *bound)) for index in indices))
         made: list[Any] = []
-        body, unknowns = term, []
+        body, unknowns = term, list[Any]()
         while body.op == term.op and range_of(body) is None:
             unknowns.insert(0, unknown(body.value, made))
             body = body.args[0]

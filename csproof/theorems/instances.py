@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ..kernel import rules
 from ..kernel.rules import Theorem
-from ..kernel.solvers import Solvers
+from ..kernel.solvers import Disagreement, NotProved, Solvers
 from ..kernel.terms import BOOL, Definition, Sort, Term, body_at, variable
 from .notation import implies
 
@@ -67,7 +67,7 @@ class Instances:
                 universal.apply(point.term, not point.is_witness)
         for quantified, witness in self._witnesses.items():
             goal = implies(rules.witnessed(quantified, witness), goal)
-        theorem = rules.solve(goal, list(self._premises.values()), solvers)
+        theorem = solved(goal, list(self._premises.values()), solvers)
         for quantified, witness in reversed(self._witnesses.items()):
             theorem = rules.generalize(theorem, quantified, witness)
         return theorem
@@ -106,6 +106,16 @@ class Instances:
         self._witnesses[quantified] = witness
         self._points.append(_Point(witness, True))
         self._scan(body_at(quantified, witness), side, True)
+
+
+def solved(goal: Term, premises: Sequence[Theorem], solvers: Solvers) -> Theorem:
+    """Solvers drift on nonlinear arithmetic, so they multiply only if the step needs it."""
+    try:
+        return rules.solve(goal, premises, solvers, linear=True)
+    except Disagreement:
+        raise
+    except NotProved:
+        return rules.solve(goal, premises, solvers)
 
 
 def _unfolds(application: Term) -> bool:

@@ -1,6 +1,7 @@
 """Proofs as they are written on paper: a named step at a time, each with its reasons."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TypeAlias
 
@@ -9,7 +10,7 @@ from ..kernel.rules import Theorem
 from ..kernel.solvers import NotProved, Solvers
 from ..kernel.terms import BINDERS, INT, REAL, Definition, Operand, Term, require, term_of, variable
 from .entries import EACH, Citation, Statement, Step
-from .instances import Instances
+from .instances import Instances, solved
 from .notation import assuming, below, eq, implies, rewritten, variables, vector
 from .symbols import Sum
 
@@ -53,7 +54,8 @@ class Proof:
                 return None
             return unknowns.setdefault(term, variable(f"x{len(unknowns)}", term.sort))
 
-        general = self._directly(name, rewritten(claim, rule), [])
+        with _at_step(name):
+            general = rules.solve(rewritten(claim, rule), [], self._solvers)
         theorem = rules.instantiate(general, {unknown: term for term, unknown in unknowns.items()})
         return self._record(name, claim, "algebra", [], theorem)
 
@@ -125,7 +127,8 @@ class Proof:
     def _distributive_law(self) -> Theorem:
         factor, whole, first, second = _LAW
         law = implies(eq(whole, first + second), eq(factor * whole, factor * first + factor * second))
-        return self._directly("Multiply out", law, [])
+        with _at_step("Multiply out"):
+            return rules.solve(law, [], self._solvers)
 
     def _solve(
         self, name: str, goal: Term, reasons: Sequence[Reason], at: Iterable[Operand], *, assume: bool = True
@@ -139,16 +142,12 @@ class Proof:
         )
         for fact, each in facts:
             instances.use(fact, each)
-        try:
+        with _at_step(name):
             return instances.prove(goal, self._solvers)
-        except NotProved as failure:
-            raise type(failure)(f"{failure} at the step '{name}'") from None
 
     def _directly(self, name: str, goal: Term, premises: Sequence[Theorem]) -> Theorem:
-        try:
-            return rules.solve(goal, premises, self._solvers)
-        except NotProved as failure:
-            raise type(failure)(f"{failure} at the step '{name}'") from None
+        with _at_step(name):
+            return solved(goal, premises, self._solvers)
 
     def _cited(self, reason: Statement | Step | Citation) -> tuple[Theorem, list[Term]]:
         """The fact, and the variables in it that stand for `EACH`."""
@@ -180,6 +179,14 @@ class Proof:
         )
         self.steps.append(step)
         return step
+
+
+@contextmanager
+def _at_step(name: str) -> Iterator[None]:
+    try:
+        yield
+    except NotProved as failure:
+        raise type(failure)(f"{failure} at the step '{name}'") from None
 
 
 def _summands(term: Term, n: Term, factor: Term | None = None) -> list[tuple[Term | None, Term]]:

@@ -74,7 +74,7 @@ class Session:
         progress(f"proving {name}")
         proof = Proof(given, claim, Solvers(self._solvers, self._deadline, self._seed), self._lemma)
         argument(proof)
-        held = proof.steps[-1].theorem if proof.steps else None
+        held = proof.steps[-1].theorem
         is_proof = type(held) is Theorem and held.formula == assuming(given, claim)
         require(is_proof, f"the proof of {name} does not end in its statement")
         return tuple(proof.steps)

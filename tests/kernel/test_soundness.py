@@ -281,6 +281,13 @@ def test_python_logic_cannot_drop_part_of_a_formula():
     assert_refused(lambda: solve(x == x), "must be a formula")
 
 
+def test_a_linear_question_knows_only_that_a_product_is_a_function():
+    rules.solve(implies(eq(x, y), eq(z * x, z * y) & eq(2 * x, x + y)), [], Solvers(), linear=True)
+    for goal in (eq(x * y, x * z), eq(x * y, n * k), x * x >= 0):
+        with pytest.raises(NotProved):
+            rules.solve(goal, [], Solvers(), linear=True)
+
+
 def test_sorts_are_checked():
     for attempt in (
         lambda: x & y,

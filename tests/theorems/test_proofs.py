@@ -22,9 +22,9 @@ from csproof.theorems.printing import as_text
 from csproof.theorems.session import Session, inferences
 
 PUBLIC = {
-    "cs": "shift_invariance zero_loss bounds_zero_one top_label_losses gap_bound minimum_risk minimizers_majority "
-    "minimizers_minority minimizers_threshold decodes_majority convexity subgradient binary_reduction "
-    "abstention_bound",
+    "cs": "shift_invariance zero_loss bounds_zero_one top_label_losses gap_bound minimum_risk "
+    "minimizers_majority minimizers_minority minimizers_threshold decodes_majority convexity subgradient "
+    "binary_reduction abstention_bound",
     "hinge": "bounds_zero_one convexity subdifferential minimum_risk minimizers regret_bound",
     "svm": "slack_equivalence scaling hard_margin subgradient lower_bounds weak_duality",
     "pitfall": "minimizer_decodes_best unit_gap bound_twice_miss gradient_undefined_beyond_margin same_c "

@@ -1,4 +1,4 @@
-"""Every statement and pitfall, in an order fit for reading. An entry is found by being in one of the modules."""
+"""Every statement and pitfall, in an order fit for reading. An entry is found in its module."""
 
 from ..entries import Deferred, Entry, Pitfall, Statement
 from . import (
@@ -15,6 +15,7 @@ from . import (
     svm_gradient,
     svm_multiclass,
     svm_subgradient,
+    svm_trainer,
     ties,
 )
 
@@ -27,7 +28,7 @@ for _title, _modules in {
     "The Crammer-Singer loss": [cs_loss, cs_subgradient],
     "The conditional risk": [cs_risk, cs_minimizers, cs_abstention],
     "The binary hinge": [hinge],
-    "The linear SVM": [svm_forms, svm_subgradient, svm_gradient, svm_multiclass, svm_duality],
+    "The linear SVM": [svm_forms, svm_subgradient, svm_gradient, svm_multiclass, svm_duality, svm_trainer],
     "Pitfalls": [pitfalls],
     "Ties to the code": [ties],
 }.items():

@@ -40,8 +40,9 @@ tight = all_of(
 
 @theorem(
     "cs.abstention_bound",
-    "Predict the top label k, at cost 1 − p_k, if its gap is above ½; otherwise abstain, at cost ½. The regret "
-    "of this rule is at most the excess risk. No factor c < 1 will do, for any K: let k be certain, with gap ½.",
+    "Predict the top label k, at cost 1 − p_k, if its gap is above ½; otherwise abstain, at cost ½. The "
+    "regret of this rule is at most the excess risk. No factor c < 1 will do, for any K: let k "
+    "be certain, with gap ½.",
     idea="The bound by the gap leaves three real unknowns. In the tight case regret and excess are both ½.",
     scope=EVERY_P,
     given=[*SETTING, is_top(K, s, k)],

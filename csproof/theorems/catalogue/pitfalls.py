@@ -35,7 +35,8 @@ _decodes = [is_top(K, s, k), every(k, lambda j: s[j] < s[k])]
 @pitfall(
     "pitfall.minimizer_decodes_best",
     "Every minimizer decodes to a most probable label",
-    correction="That holds if p_max > ½. Otherwise all supported labels may tie, and the tie rule alone decides.",
+    correction="That holds if p_max > ½. Otherwise all supported labels may tie, and the tie "
+    "rule alone decides.",
     corrected_by=cs_minimizers.decodes_majority,
     scope="K = 3, with ties going to the smallest label",
     given=[*SETTING, minimizes(K, p, s), *_decodes],
@@ -70,7 +71,8 @@ def unit_gap(proof: Proof) -> None:
 @pitfall(
     "pitfall.bound_twice_miss",
     "The bound q(1 − δ)₊ + (1 − q)(1 + δ) is always at least 2(1 − q)",
-    correction="That holds if q ≥ ½. For q < ½ the bound is only at least 1, which is enough for the theorem.",
+    correction="That holds if q ≥ ½. For q < ½ the bound is only at least 1, which is enough "
+    "for the theorem.",
     corrected_by=cs_risk.bound_cases,
     scope="real q and δ",
     given=[between(0, q, 1), delta >= 0],
@@ -118,7 +120,8 @@ _SAMPLES = [*SIZES, every(n, lambda i: eq(Y[i], 1) | eq(Y[i], -1))]
     "The sum and mean forms have the same optimum for C = c",
     correction="They have the same optimum for C = c/n.",
     corrected_by=svm_forms.scaling,
-    scope="two samples x = y = ±1; the slopes g certify the sum form's optimum w, b, and v, a beat it in the mean form",
+    scope="two samples x = y = ±1; the slopes g certify the sum form's optimum w, b, and v, a "
+    "beat it in the mean form",
     given=[*_SAMPLES, C > 0, soft_optimum(*DATA, C, w, b)],
     claim=mean_optimum(*DATA, C, w, b),
     violation=[*_SAMPLES, C > 0, *stationary(C, HALF), mean_form(*DATA, C, v, a) < mean_form(*DATA, C, w, b)],
@@ -147,7 +150,8 @@ _avoids_kink = every(n, lambda i: ne(svm_forms.m(i), 1))
 @pitfall(
     "pitfall.kink_is_negligible",
     "Optima avoid the kink, so the gradient exists there",
-    correction="Optima often put margins exactly on the kink. What vanishes there is one of the subgradients.",
+    correction="Optima often put margins exactly on the kink. What vanishes there is one of the "
+    "subgradients.",
     corrected_by=optimality,
     scope="two samples x = y = ±1; the slopes g certify the optimum w, b",
     given=[*_SAMPLES, lam > 0, lambda_optimum(*DATA, lam, w, b)],

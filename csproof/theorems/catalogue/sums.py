@@ -37,7 +37,8 @@ distribution = define(
 
 @theorem(
     "sum.monotone",
-    "If each term of one sum is at most that of another, so is the sum, with equality only if all terms agree.",
+    "If each term of one sum is at most that of another, so is the sum, with equality only if "
+    "all terms agree.",
     idea="Induction on the number of terms.",
     scope=ANY_LENGTH,
     given=[n >= 0, every(n, lambda i: f[i] <= g[i])],
@@ -78,6 +79,20 @@ def nonnegative(proof: Proof) -> None:
     mutants=[change(f[k], -f[k]), without(every(n, lambda i: implies(ne(i, k), eq(f[i], 0))))],
 )
 def single(proof: Proof) -> None:
+    proof.by_induction("Add one term", n, Sum)
+
+
+@theorem(
+    "sum.constant",
+    "n equal terms sum to n times that term.",
+    idea="Induction on the number of terms.",
+    scope=ANY_LENGTH,
+    given=[n >= 0],
+    claim=eq(total(n, lambda i: a), n * a),
+    example={"n": 3, "a": 0.5},
+    mutants=[change(n * a, a), change(n * a, (n - 1) * a)],
+)
+def constant(proof: Proof) -> None:
     proof.by_induction("Add one term", n, Sum)
 
 
@@ -128,7 +143,8 @@ def attained(proof: Proof) -> None:
 
 @theorem(
     "distribution.entries",
-    "Each probability lies in [0, 1], two of them sum to at most 1, and p_k < 1 exactly if another is positive.",
+    "Each probability lies in [0, 1], two of them sum to at most 1, and p_k < 1 exactly if "
+    "another is positive.",
     idea="The other probabilities are nonnegative and sum to 1 − p_k.",
     scope="every K, every distribution",
     given=[distribution(K, p), below(k, K)],

@@ -1,6 +1,6 @@
 """The forms of the linear SVM's objective, for every number of samples and features.
 
-Row i of X is sample i, and Y[i] its label, ±1. Nothing here needs more of a binary label than that it is real.
+Row i of X is sample i, and Y[i] its label, ±1. The proofs here hold for any real Y[i].
 """
 
 from ...kernel.terms import INT, LABELS, MATRIX, REAL, VECTOR, Term
@@ -131,8 +131,8 @@ _cs_objective = cs_sum_form(*CLASSES, C, W, B)
 
 @theorem(
     "svm.scaling",
-    "If C = c/n and λ = 1/(2Cn), then λ = 1/(2c), the sum form equals the mean form, and the λ form is 2λ > 0 "
-    "times either. So too for the multiclass forms.",
+    "If C = c/n and λ = 1/(2Cn), then λ = 1/(2c), the sum form equals the mean form, and the λ form is 2λ > "
+    "0 times either. So too for the multiclass forms.",
     idea="Multiply the sum form by 2λ: the ½ becomes λ, and C becomes 1/n.",
     scope=EVERY_SIZE + ", binary and for every K",
     given=[*SIZES, C > 0, eq(C * n, c), eq(2 * C * n * lam, 1)],

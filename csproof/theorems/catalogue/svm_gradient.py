@@ -114,8 +114,8 @@ BINARY_EXAMPLE = {**TWO_POINTS, "w": (0.5,), "b": 0, "v": (0.25,), "g": (-1, -1)
 
 @theorem(
     "svm.binary_gradient",
-    "Off the kinks the slopes are forced, and G = −(1/n) Σ_{m_i<1} y_i x_i + 2λw is the gradient: near w, J(v) is "
-    "exactly J(w) + G·(v − w) + λ‖v − w‖².",
+    "Off the kinks the slopes are forced, and G = −(1/n) Σ_{m_i<1} y_i x_i + 2λw is the gradient: near w, "
+    "J(v) is exactly J(w) + G·(v − w) + λ‖v − w‖².",
     idea="Within a positive radius of w, no margin crosses the kink.",
     scope=EVERY_SIZE,
     given=[*SIZES, lam >= 0, every(n, lambda i: eq(Y[i], 1) | eq(Y[i], -1)), _off_kinks],

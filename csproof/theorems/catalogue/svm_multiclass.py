@@ -81,8 +81,8 @@ _distance = total(K, lambda k: norm2(d, difference(V[k], W[k])))
 
 @theorem(
     "svm.matrix_expansion",
-    "From W to V, the function r Σ G_i·(W x_i + B) + λ‖W‖² changes by its gradient r Σ G_i x_iᵀ + 2λW times V − W, "
-    "plus λ‖V − W‖², and that last term is not negative.",
+    "From W to V, the function r Σ G_i·(W x_i + B) + λ‖W‖² changes by its gradient r Σ G_i x_iᵀ + 2λW times "
+    "V − W, plus λ‖V − W‖², and that last term is not negative.",
     idea="Swap the sums over samples and over classes, and expand each row.",
     scope=EVERY_MODEL,
     given=[*SIZES, K >= 2, lam >= 0],
@@ -120,8 +120,8 @@ _valid = every(n, lambda i: is_subgradient(K, scores(i), labels[i], G[i]))
 
 @theorem(
     "svm.multiclass_subgradient",
-    "If each G_i is a subgradient of the Crammer-Singer loss at sample i's scores, then (1/n) Σ G_i x_iᵀ + 2λW is "
-    "one of the λ form in W.",
+    "If each G_i is a subgradient of the Crammer-Singer loss at sample i's scores, then (1/n) Σ G_i x_iᵀ + "
+    "2λW is one of the λ form in W.",
     idea="Add the tangents of the losses to the expansion of the square.",
     scope=EVERY_MODEL,
     given=[*_SETTING, _valid],
@@ -163,8 +163,8 @@ _small = every(K, lambda j: absolute(t[j] - s[j]) <= _room(s, y, k))
 
 @theorem(
     "cs.locally_linear",
-    "If label k's violation leads the others, and no score moves by more than half of that lead, the loss changes "
-    "linearly, with the slope e_k − e_y.",
+    "If label k's violation leads the others, and no score moves by more than half of that lead, the loss "
+    "changes linearly, with the slope e_k − e_y.",
     idea="Label k's violation stays the largest.",
     scope=EVERY_K,
     given=[K >= 2, below(y, K), below(k, K), _small],
@@ -253,8 +253,8 @@ _SHARED = [*SIZES, lam >= 0]
 
 @theorem(
     "svm.subgradient",
-    "(1/n) Σ g_i y_i x_i + 2λw is a subgradient of J in w whenever each g_i is one of h at m_i. Off the kinks that "
-    "is the gradient, −(1/n) Σ_{m_i<1} y_i x_i + 2λw. Likewise for Crammer-Singer, with G_i x_iᵀ.",
+    "(1/n) Σ g_i y_i x_i + 2λw is a subgradient of J in w whenever each g_i is one of h at m_i. Off the "
+    "kinks that is the gradient, −(1/n) Σ_{m_i<1} y_i x_i + 2λw. Likewise for Crammer-Singer, with G_i x_iᵀ.",
     idea="Each loss lies above its tangent, and is its tangent near a point that is off the kinks.",
     scope=EVERY_SIZE + ", binary and for every K ≥ 2",
     given=_SHARED,

@@ -96,8 +96,8 @@ _move = total(n, lambda i: f[i] * (dot(d, v, X[i]) - dot(d, w, X[i])))
 
 @theorem(
     "svm.expansion",
-    "From w to v, the function r Σ f_i (w·x_i) + λ‖w‖² changes by its gradient r Σ f_i x_i + 2λw times v − w, "
-    "plus λ‖v − w‖², and that last term is not negative.",
+    "From w to v, the function r Σ f_i (w·x_i) + λ‖w‖² changes by its gradient r Σ f_i x_i + 2λw times v − "
+    "w, plus λ‖v − w‖², and that last term is not negative.",
     idea="Move the sum over samples inside, and expand the square in each feature.",
     scope=EVERY_SIZE,
     given=[*SIZES, lam >= 0],
@@ -155,8 +155,8 @@ _same_side = every(n, lambda i: ((m(i) < 1) & (m(i, v, a) <= 1)) | ((m(i) > 1) &
 
 @theorem(
     "svm.hinge_tangent",
-    "If each g_i is a subgradient of the hinge at m_i, the total hinge rises at least as fast as these slopes "
-    "say. If no margin starts on the kink or crosses it, it rises exactly so.",
+    "If each g_i is a subgradient of the hinge at m_i, the total hinge rises at least as fast as these "
+    "slopes say. If no margin starts on the kink or crosses it, it rises exactly so.",
     idea="Add up the tangents of the samples.",
     scope=EVERY_SIZE,
     given=[*SIZES, slopes_valid],
@@ -197,8 +197,8 @@ _unmoved = every(n, lambda i: ((m(i) < 1) & (m(i, v) <= 1)) | ((m(i) > 1) & (m(i
 
 @theorem(
     "svm.binary_subgradient",
-    "If each g_i is a subgradient of the hinge at m_i, then G = (1/n) Σ g_i y_i x_i + 2λw is one of J in w. If no "
-    "margin starts on the kink or crosses it, J(v) is exactly J(w) + G·(v − w) + λ‖v − w‖².",
+    "If each g_i is a subgradient of the hinge at m_i, then G = (1/n) Σ g_i y_i x_i + 2λw is one of J in w. "
+    "If no margin starts on the kink or crosses it, J(v) is exactly J(w) + G·(v − w) + λ‖v − w‖².",
     idea="Add the tangents of the hinges to the expansion of the square.",
     scope=EVERY_SIZE,
     given=[*SIZES, lam >= 0, slopes_valid],
@@ -240,7 +240,8 @@ def _penalised(weights: Term, bias: Term) -> Term:
 
 @theorem(
     "svm.optimality",
-    "If some slopes of the hinges make the subgradient 0, in w and in b, then w and b minimize r Σ h(m_i) + λ‖w‖².",
+    "If some slopes of the hinges make the subgradient 0, in w and in b, then w and b minimize r "
+    "Σ h(m_i) + λ‖w‖².",
     idea="The objective lies above its tangent, and the tangent is flat.",
     scope=EVERY_SIZE,
     given=[*SIZES, r >= 0, lam >= 0, *stationary(r, lam)],

@@ -3,13 +3,13 @@
 Each right-hand side here is made by running that code on the kernel's terms.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 
 from ... import conditional, losses
 from ...deadline import Deadline
 from ...kernel.terms import REAL, Term
-from ..entries import Citation, Deferred, Statement, Step, theorem
+from ..entries import Deferred, Statement, theorem
 from ..mutations import change, redefine
 from ..notation import TERMS, all_of, any_of, eq, implies, variables
 from ..proofs import Proof
@@ -22,7 +22,7 @@ from .svm_duality import squared_hinge, weston_watkins
 CLASSES = range(2, 7)
 FIXED_K = "K = 2 … 6, all real scores"
 EXAMPLE = {"s": (0, -0.5, 0.25, -2, 0.25, 1), "p": (0.3, 0.2, 0.2, 0.1, 0.1, 0.1)}
-a, b, c = variables("a b c", REAL)
+a, c = variables("a c", REAL)
 
 
 def first(count: int, entries: Term) -> list[Term]:
@@ -57,14 +57,6 @@ def _same_risk(K: int) -> Term:
     return eq(risk(K, p, s), conditional.conditional_risk(first(K, p), first(K, s), arithmetic=TERMS))
 
 
-def _weighing(proof: Proof) -> Step:
-    return proof.algebra("Equal losses give equal terms", implies(eq(a, b), eq(c * a, c * b)))
-
-
-def _weighed(law: Step, K: int, values: Iterable[tuple[int, Term]]) -> list[Citation]:
-    return [law(a=loss(K, s, y), b=value, c=p[y]) for y, value in dict.fromkeys(values)]
-
-
 @theorem(
     "tie.conditional_risk",
     "The risk in the theorems is the conditional risk that csproof computes.",
@@ -75,13 +67,7 @@ def _weighed(law: Step, K: int, values: Iterable[tuple[int, Term]]) -> list[Cita
     mutants=[WRONG_MARGIN, NO_MARGIN],
 )
 def conditional_risk(proof: Proof) -> None:
-    law = _weighing(proof)
-    terms = [
-        each
-        for K in CLASSES
-        for each in _weighed(law, K, [(y, losses.CRAMMER_SINGER(first(K, s), y, TERMS)) for y in range(K)])
-    ]
-    proof.conclude("Compare term by term", crammer_singer, risk, Sum, *terms)
+    proof.conclude("Compare term by term", crammer_singer, risk, Sum)
 
 
 @theorem(
@@ -144,13 +130,13 @@ def _tied_to_pieces(K: int, deadline: Deadline) -> Statement:
 
     scores, derived = first(K, s), pieces(losses.CRAMMER_SINGER, K, deadline)
     regions = [all_of(*[side(scores, TERMS) >= 0 for side in piece.region]) for piece in derived]
-    values = [[(y, piece.loss(scores, y, TERMS)) for y in range(K)] for piece in derived]
+
     risks = [eq(risk(K, p, s), piece.risk(first(K, p), scores, TERMS)) for piece in derived]
 
     @theorem(
         f"tie.pieces_{K}",
-        f"At K = {K}, the {len(derived)} pieces that SymPy derives cover all scores, and each equals the risk in "
-        "the theorems on its region.",
+        f"At K = {K}, the {len(derived)} pieces that SymPy derives cover all scores, and each equals the "
+        "risk in the theorems on its region.",
         idea="On a region every label's loss is one affine function.",
         scope=_pieces_scope(K),
         claim=all_of(any_of(*regions), *map(implies, regions, risks)),
@@ -159,7 +145,7 @@ def _tied_to_pieces(K: int, deadline: Deadline) -> Statement:
     )
     def tie(proof: Proof) -> None:
         cover = proof.step("The regions cover all scores", any_of(*regions))
-        affine = [[eq(loss(K, s, y), value) for y, value in row] for row in values]
+        affine = [[eq(loss(K, s, y), piece.loss(scores, y, TERMS)) for y in range(K)] for piece in derived]
         labels = [
             proof.step(
                 f"On each region, the loss of label {y} is affine",
@@ -170,8 +156,9 @@ def _tied_to_pieces(K: int, deadline: Deadline) -> Statement:
             for y in range(K)
         ]
         sums = [implies(all_of(*row), same) for row, same in zip(affine, risks, strict=True)]
-        terms = _weighed(_weighing(proof), K, [pair for row in values for pair in row])
-        summed = proof.step("Weigh and add the losses", all_of(*sums), risk, Sum, *terms)
+        vanishes = proof.algebra("A loss of 0 adds nothing", implies(eq(a, 0), eq(c * a, 0)))
+        zeros = [vanishes(c=p[y], a=loss(K, s, y)) for y in range(K)]
+        summed = proof.step("Weigh and add the losses", all_of(*sums), risk, Sum, *zeros)
         proof.collect("Take these together", cover, *labels, summed)
 
     return tie
