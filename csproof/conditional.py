@@ -34,13 +34,16 @@ def regime(p: Sequence[Fraction]) -> str:
 def is_minimizer(p: Sequence[Fraction], scores: Sequence[Fraction]) -> bool:
     """By the three cs.minimizers_* theorems, without computing the risk."""
     top = decode(scores)
-    gap = scores[top] - max(score for y, score in enumerate(scores) if y != top)
-    supported = [y for y in range(len(p)) if p[y] > 0]
-    tied = all(scores[y] == scores[top] for y in supported)
-    gapped = all(scores[top] - scores[y] == gap for y in supported if y != top)
+    lead = {y: scores[top] - score for y, score in enumerate(scores) if y != top}
+
+    def gapped(d: Fraction) -> bool:
+        return all(gap == d if p[y] else gap >= d for y, gap in lead.items())
+
     if max(p) > HALF:
-        return p[top] > HALF and gapped and gap == 1
-    return tied or (p[top] == HALF and gapped and 0 < gap <= 1)
+        return p[top] > HALF and gapped(Fraction(1))
+    tied = all(gap == 0 for y, gap in lead.items() if p[y])
+    least = min(lead.values())
+    return tied or (p[top] == HALF and 0 < least <= 1 and gapped(least))
 
 
 def decode(scores: Sequence[Fraction], tie: str = "smallest") -> int:

@@ -1,4 +1,5 @@
 from fractions import Fraction as F
+from itertools import product
 
 import pytest
 from hypothesis import given
@@ -43,11 +44,12 @@ def test_equal_scores(p):
     assert (found.risk, found.is_minimizer) == (1, max(p) <= F(1, 2))
 
 
-@given(strategies.distributions(classes=(2, 4)), st.data())
-def test_the_characterization_agrees_with_the_risk(p, data):
-    found = csproof.risk(p, [data.draw(st.sampled_from([0, 0, -1, -1, -0.5, -2])) for _ in p])
-    assert found.risk >= found.minimum
-    assert found.is_minimizer == (found.risk == found.minimum)
+def test_the_characterization_agrees_with_the_risk():
+    for counts, scores in product(product(range(3), repeat=3), product([0, -0.5, -1, -1.5], repeat=3)):
+        if any(counts):
+            found = csproof.risk([F(count, sum(counts)) for count in counts], scores)
+            assert found.risk >= found.minimum
+            assert found.is_minimizer == (found.risk == found.minimum), (counts, scores)
 
 
 def test_command():
