@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections.abc import Callable
 
 import typer
 
@@ -21,10 +22,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _command in (gate.gate, check.check, certify.certify, vectors.vectors):
-    app.command(rich_help_panel="Judge code and models")(_command)
-for _command in (prove.prove, derive.derive, risk.risk, analyze.analyze, report.report):
-    app.command(rich_help_panel="Mathematics")(_command)
+_PANELS: dict[str, list[Callable[..., None]]] = {
+    "Judge code and models": [gate.gate, check.check, certify.certify, vectors.vectors],
+    "Mathematics": [prove.prove, derive.derive, risk.risk, analyze.analyze, report.report],
+}
+for _panel, _commands in _PANELS.items():
+    for _command in _commands:
+        app.command(rich_help_panel=_panel)(_command)
 
 
 def main() -> int:

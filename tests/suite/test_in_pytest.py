@@ -18,7 +18,7 @@ def stalls(scores, labels):
     cases.cs_loss_zero_mask,
     dict(target=cases.cs_loss_overwrites_scores, known=dict(inputs_unchanged="in place", value="stale")),
     dict(target=stalls, loss="hinge", timeout=2, known=dict(shape="never finishes")),
-    dict(target="{CASES}/implementations.py:hinge_grad_half_at_kink", name="half", kind="subgradient", loss="hinge"),
+    dict(target="implementations:hinge_grad_half_at_kink", name="half", kind="subgradient", loss="hinge"),
     "absent:loss",
 ], max_batch=4, classes="2..4")
 def test_it(target, check):
