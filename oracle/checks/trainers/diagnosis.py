@@ -22,6 +22,8 @@ from .trial import MAX_CRASHES, Trial
 
 GUESSING, CONFIRMING = 4, 8
 """How many problems each step takes."""
+RECURRING = 32
+"""How many fresh problems of a refuted family may be tried, to see it fail again."""
 LOOSE = 0.03
 """A rough solver of another objective is still recognised if it comes this near, and ten times nearer."""
 MISCALLED = 0.2
@@ -144,7 +146,7 @@ def _stopping_early(
         return None
     families = [t.family for t in refuted if t.first_fault and t.first_fault.kind == "objective"]
     faults: list[tuple[Family, Fault]] = []
-    for family, dataset in ((f, each) for f in families for each in _fresh(f, examiner.options, CONFIRMING)):
+    for family, dataset in ((f, each) for f in families for each in _fresh(f, examiner.options, RECURRING)):
         if (fault := examiner.fault_on(dataset, deadline)) and fault.kind == "objective":
             if _depends_on_order(examiner, fault, deadline):
                 return Diagnosis(

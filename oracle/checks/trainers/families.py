@@ -92,8 +92,17 @@ def _overlapping(draw: Draw) -> Dataset:
     return draw.clouds(draw.labels(12, 40) if draw.index % 4 < 3 else draw.labels(50, 80))
 
 
+def _whole_blocks(draw: Draw) -> Dataset:
+    """BLAS rounds the rows after the last whole block in another way.
+
+    Equal points would then get unequal scores, a second hardship, on which sound pairwise solvers cycle.
+    """
+    rows = 8 * int(draw.rng.integers(2, 6))
+    return draw.clouds(draw.labels(rows, rows))
+
+
 def _duplicated(draw: Draw) -> Dataset:
-    dataset = draw.clouds()
+    dataset = _whole_blocks(draw)
     rows = np.arange(len(dataset.y))
     for label in range(dataset.classes):
         own = rows[dataset.y == label]
@@ -102,7 +111,7 @@ def _duplicated(draw: Draw) -> Dataset:
 
 
 def _contradictory(draw: Draw) -> Dataset:
-    dataset = draw.clouds()
+    dataset = _whole_blocks(draw)
     X, y = dataset.X.copy(), dataset.y
     for row in range(len(y) // 2, len(y)):
         if len(rivals := np.flatnonzero(y[:row] != y[row])):
