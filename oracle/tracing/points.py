@@ -93,4 +93,7 @@ def tidied(solver: Solver, scores: Scores, conditions: Sequence[Term], point: Po
                 point = found
                 pinned.append(pin)
                 break
+            here = terms.equal(term, terms.constant(point.get(term, 0)))
+            if value == 0 and solver.find([*pinned, terms.negation(here)]) is None:
+                break  # It can have no other value.
     return point

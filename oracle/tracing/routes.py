@@ -99,16 +99,14 @@ def _only_branches(code: CodeType, at: int) -> bool:
     later = iter(instructions[at:])
     if not any(each.opname == "CALL" and start(each) == start(instructions[at]) for each in later):
         return False
-    return "JUMP" in (name := next(each.opname for each in later if each.opname not in _PASSED_OVER)) and (
-        "_IF_" in name
-    )
+    return "_IF_" in next(each.opname for each in later if each.opname not in _PASSED_OVER)
 
 
-def _under_jax(frame: FrameType) -> bool:
+def _called_by(frame: FrameType) -> str:
     caller = frame.f_back
-    while caller is not None and owner(caller) not in ("jax", "csproof"):
+    while caller is not None and owner(caller) not in ("jax", "import", "csproof"):
         caller = caller.f_back
-    return caller is not None and owner(caller) == "jax"
+    return "csproof" if caller is None else owner(caller)
 
 
 @contextmanager
@@ -117,10 +115,11 @@ def recording(visit: Callable[[FrameType], None] | None = None) -> Iterator[Rout
     route = Route()
 
     def enter(frame: FrameType, event: str, _: Any) -> Any:
-        if not is_users(frame):
+        # An import happens once, so it is no part of a route.
+        if not is_users(frame) or (caller := _called_by(frame)) == "import":
             return None
         code = frame.f_code
-        steps = (route.staged if _under_jax(frame) else route.steps).setdefault(code, [])
+        steps = (route.staged if caller == "jax" else route.steps).setdefault(code, [])
         route.homes[code] = frame.f_globals
         revisit = visit if visit and _imports(code) else None
 

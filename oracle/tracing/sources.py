@@ -22,14 +22,16 @@ def _owner(module: str, file: str) -> str:
     package = module.partition(".")[0]
     if file.startswith(_OURS):
         return "csproof"
+    if "importlib._bootstrap" in module or module.startswith("_frozen_importlib"):
+        return "import"
     if package in _ARRAY_LIBRARIES | _HELPERS and f"{os.sep}{package}" in file:
         return package
     standard = package in sys.stdlib_module_names and file.startswith((sysconfig.get_path("stdlib"), "<"))
-    return "python" if standard or package.startswith(("namedtuple_", "_frozen_")) else "user"
+    return "python" if standard or package.startswith("namedtuple_") else "user"
 
 
 def owner(frame: FrameType) -> str:
-    """Whose code a frame runs: user, csproof, python, or the name of a library."""
+    """Whose code a frame runs: user, csproof, python, import, or the name of a library."""
     names = frame.f_globals
     return _owner(str(names.get("__name__")), str(names.get("__file__") or frame.f_code.co_filename))
 

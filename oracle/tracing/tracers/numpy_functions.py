@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ..symbolic import elementwise, indexing, lanes
-from ..symbolic.kinds import Cells, arbitrary, fit, kind_of
+from ..symbolic.kinds import Cells, arbitrary, each, fit, kind_of
 from ..symbolic.path import unsupported
 from . import numpy_values as v
 from .numpy_ufuncs import get_item, reduction, set_item, store
@@ -123,11 +123,17 @@ def _einsum(result: Any, subscripts: str, *operands: Any) -> Cells:
 
 
 def _joining(function: Handler) -> Handler:
-    return lambda result, arrays, *axis, **keywords: function(
-        [cells_of(each, result) for each in arrays],
-        *axis[:1],
-        **{"axis": keywords["axis"]} if "axis" in keywords else {},
-    )
+    def handler(result: Any, arrays: Any, axis: Any = ..., *, dtype: Any = None) -> Any:
+        return function([cells_of(each, result) for each in arrays], *([] if axis is ... else [axis]))
+
+    return handler
+
+
+def _choose(result: Any, a: Any, choices: Any) -> Cells:
+    which = cells_of(a, np.intp)
+    indexing.check_range(which, 0, len(choices) - 1)
+    options = (cells_of(choice, result) for choice in choices)
+    return each(lambda index, *row: indexing.pick(np.array(row), index), which, *options)
 
 
 def _running(name: str) -> Handler:
@@ -161,6 +167,7 @@ COMPUTING: dict[Handler, Handler] = {
         "where", cells_of(condition), cells_of(x, result), cells_of(y, result)
     ),
     np.select: _select,
+    np.choose: _choose,
     np.clip: _clip,
     np.isclose: _isclose,
     np.isposinf: lambda result, x: elementwise.apply("isposinf", cells_of(x)),
@@ -225,6 +232,12 @@ def _take(a: Any, indices: Any, axis: int | None = None) -> Any:
     return get_item(v.array(cells.copy(), sample.dtype), (*[slice(None)] * (axis % cells.ndim), indices))
 
 
+def _diag(a: Any, k: int = 0) -> Any:
+    return (
+        call(np.diagonal, a, k) if np.ndim(v.dummy(a)) == 2 else v.natively("numpy.diag", np.diag, (a, k), {})
+    )
+
+
 def _fill_diagonal(a: Any, val: Any) -> None:
     set_item(a, (np.arange(min(a.shape)),) * a.ndim, val)
 
@@ -256,6 +269,7 @@ DIRECT: dict[Handler, Handler] = {
     np.empty_like: _unwritten(np.empty_like),
     np.full: _full(np.full),
     np.full_like: _full(np.full_like),
+    np.diag: _diag,
     np.take: _take,
     np.take_along_axis: _take_along_axis,
     np.put_along_axis: lambda arr, indices, values, axis: set_item(

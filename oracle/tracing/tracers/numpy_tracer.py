@@ -7,9 +7,9 @@ the proxy only forwards.
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
-from types import FrameType, ModuleType
+from types import CellType, FrameType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -60,8 +60,14 @@ class _Proxy(ModuleType):
 _PROXY = _Proxy("numpy")
 
 
+def _holds_numpy(cell: CellType) -> bool:
+    with suppress(ValueError):  # The cell is empty.
+        return cell.cell_contents is np
+    return False
+
+
 @contextmanager
-def _recording_with_proxies() -> Iterator[Route]:
+def _recording_with_proxies(function: Any) -> Iterator[Route]:
     rebound: list[tuple[dict[str, Any], str, Any, Any]] = []
     visited = set()
 
@@ -80,10 +86,15 @@ def _recording_with_proxies() -> Iterator[Route]:
                 rebound.append((home, name, value, home[name]))
 
     with _REBINDING:
+        cells = [cell for cell in getattr(function, "__closure__", None) or () if _holds_numpy(cell)]
         try:
+            for cell in cells:
+                cell.cell_contents = _PROXY
             with recording(visit) as route:
                 yield route
         finally:
+            for cell in cells:
+                cell.cell_contents = np
             for home, name, value, proxy in rebound:
                 if home.get(name) is proxy:
                     home[name] = value
@@ -99,7 +110,7 @@ class NumPyTracer(Tracer):
                 Array(cells, dtype) if cells.ndim else v.scalar(cells, dtype, python=name == "labels")
             )
         before = {name: v.cells_of(value).copy() for name, value in made.items()}
-        with _recording_with_proxies() as route:
+        with _recording_with_proxies(self.target.function) as route:
             returned = call.function(*made.values())
         unchanged = terms.every(*(same(before[name], v.cells_of(value)) for name, value in made.items()))
         return Trace(self.outputs(returned), unchanged, route)

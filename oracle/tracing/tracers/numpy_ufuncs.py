@@ -128,7 +128,11 @@ def _accumulate(ufunc: np.ufunc, result: Any, a: Any, axis: int = 0, dtype: Any 
     return lanes.running(_reduction_of(ufunc), v.cells_of(a, result), axis)
 
 
-_METHODS: dict[str, Any] = {"__call__": _call, "reduce": _reduce, "accumulate": _accumulate}
+def _outer(ufunc: np.ufunc, result: Any, a: Any, b: Any) -> Cells:
+    return _call(ufunc, result, a.reshape(a.shape + (1,) * b.ndim), b)
+
+
+_METHODS: dict[str, Any] = {"__call__": _call, "outer": _outer, "reduce": _reduce, "accumulate": _accumulate}
 
 
 def _at(ufunc: np.ufunc, target: Any, key: Any, value: Any) -> None:

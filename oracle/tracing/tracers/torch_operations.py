@@ -48,7 +48,13 @@ def _arithmetic(name: str) -> Handler:
 
 
 def _comparison(name: str) -> Handler:
-    return lambda kind, a, b: apply(name, _as(_common(a, b), a), _as(_common(a, b), b))
+    def handler(kind: Kind, a: Symbolic, b: Operand) -> Cells:
+        common = _common(a, b)
+        if isinstance(b, int) and not common.low <= b <= common.high:
+            unsupported(f"a comparison with a number that {common.name} cannot hold")
+        return apply(name, _as(common, a), _as(common, b))
+
+    return handler
 
 
 def _test(name: str) -> Handler:
@@ -177,6 +183,17 @@ def _index_add(
     return a.cells
 
 
+def _index_fill(kind: Kind, a: Symbolic, dim: int, index: Symbolic, value: Operand) -> Cells:
+    indexing.put(a.cells, _on_axis(a, dim, index), _as(kind, value), ordered=False)
+    return a.cells
+
+
+def _diagonal_backward(kind: Kind, gradient: Symbolic, sizes: Sequence[int], *which: int) -> Cells:
+    cells = each(exactly, np.zeros(sizes, dtype=object))
+    cells.flat[np.arange(cells.size).reshape(sizes).diagonal(*which)] = gradient.cells
+    return cells
+
+
 def _embedded(gradient: Symbolic, sizes: Sequence[int], dim: int, part: int | slice) -> Cells:
     cells = each(exactly, np.zeros(sizes, dtype=object))
     cells[(*[slice(None)] * (dim % len(sizes)), part, ...)] = gradient.cells
@@ -287,6 +304,8 @@ OPERATIONS: dict[str, Handler] = {
     "_index_put_impl": _index_put,
     "index_select": lambda kind, a, dim, index: indexing.take(a.cells, _on_axis(a, dim, index)),
     "index_add": _index_add,
+    "index_fill": _index_fill,
+    "diagonal_backward": _diagonal_backward,
     "masked_select": _masked_select,
     "masked_scatter": _masked_scatter,
     "select_backward": lambda kind, gradient, sizes, dim, index: _embedded(gradient, sizes, dim, index),

@@ -123,6 +123,10 @@ class _Dispatch(TorchDispatchMode):  # type: ignore[misc]
             return lower(*self.read(args[0]), "item() or float()").item()
         if name == "equal":
             return current().decide(same(self.read(args[0]).cells, self.read(args[1]).cells))
+        if torch.is_inference_mode_enabled():  # There, composite operations arrive whole.
+            with self:
+                if (result := func.decompose(*args, **kwargs)) is not NotImplemented:
+                    return result
         if name == "lift_fresh":  # From torch.tensor, or from NumPy, which may share the memory.
             return self.adopt(args[0]) if args[0].untyped_storage().resizable() else _Wrapper(args[0], self)
         real_args, real_kwargs = tree_map_only(_Wrapper, lambda each: each.inner, (args, kwargs))
@@ -132,10 +136,16 @@ class _Dispatch(TorchDispatchMode):  # type: ignore[misc]
             func(*real_args, **real_kwargs)
             return return_and_correct_aliasing(func, args, kwargs, args[0])
         if func.is_view or name == "_unsafe_view":
-            return tree_map_only(
-                torch.Tensor, lambda each: _Wrapper(each, self), func(*real_args, **real_kwargs)
-            )
+            return self._views(func, real_args, real_kwargs)
         return self._compute(func, args, kwargs, real_args, real_kwargs)
+
+    def _views(self, func: Any, arguments: Any, keywords: Any) -> Any:
+        def wrap(view: Any) -> Any:
+            if _key(view) != _key(arguments[0]) or view.is_neg():
+                unsupported(str(func))
+            return _Wrapper(view, self)
+
+        return tree_map_only(torch.Tensor, wrap, func(*arguments, **keywords))
 
     def _compute(self, func: Any, args: Any, kwargs: Any, real_args: Any, real_kwargs: Any) -> Any:
         name, schema = func.overloadpacket.__name__, func._schema.arguments
