@@ -1,4 +1,4 @@
-"""Pages as HTML that needs neither a script nor a network. Formulas are MathML, in a font that comes along."""
+"""Pages as HTML that needs no script and no network. Formulas are MathML, in a font that comes along."""
 
 import re
 from collections.abc import Sequence
@@ -22,6 +22,7 @@ from .content import (
     Page,
     Panel,
     Paragraph,
+    Script,
     Styled,
     Table,
     Text,
@@ -33,6 +34,18 @@ INDEX = "index.html"
 _STYLES = ("book.css", "math-font.css")
 _NARROW = 20
 """The characters of a formula that fit on a phone, inside a list inside a proof."""
+_RESPACED = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in {
+        r"<math [^>]*>": "<math>",
+        r"<m[io][^>]*>:</m[io]><mo>=</mo>": "<mo>:=</mo>",
+        r"<m[io][^>]*>([|‖⟨⟩{}/∂])</m[io]>": r'<mo stretchy="false" lspace="0" rspace="0">\1</mo>',
+        r"<mi>Δ</mi>": '<mi mathvariant="normal">Δ</mi>',
+        r'<m[in] mathvariant="bold">1</m[in]>': "<mn>𝟏</mn>",
+        r"(?<!<msub>)<mo[^>]*>(max|min)</mo>": r"<mi>\1</mi>",
+        r"([(\[{⟨,=≠≤≥;]</mo>|</mtext>)<mo>−</mo>": r'\1<mo form="prefix">−</mo>',
+    }.items()
+]
 
 
 def html_files(pages: Sequence[Page], deadline: Deadline) -> dict[str, str]:
@@ -46,13 +59,15 @@ def html_files(pages: Sequence[Page], deadline: Deadline) -> dict[str, str]:
 
 @cache
 def _mathml(tex: str) -> str:
-    markup: str = re.sub(r"<math [^>]*>", "<math>", convert(tex))
-    # No delimiter is to grow by itself, or to be spaced like a binary operator.
-    return re.sub(
-        r"<mo[^>]*>(&#x(?:0007C|02016|027E8|027E9|0007B|0007D);)",
-        r'<mo stretchy="false" lspace="0" rspace="0">\1',
-        markup,
-    )
+    """The converter leaves to the browser some spacing that TeX would decide, and browsers get it wrong."""
+    markup = re.sub(r"&#x([0-9A-F]+);", _character, convert(tex))
+    for pattern, replacement in _RESPACED:
+        markup = pattern.sub(replacement, markup)
+    return markup
+
+
+def _character(reference: re.Match[str]) -> str:
+    return escape(chr(int(reference[1], 16)))
 
 
 def _formula(tree: Parts) -> str:
@@ -126,8 +141,9 @@ class _Writer:
         return f"<table>\n<thead><tr>{head}</tr></thead>\n<tbody>\n{body}</tbody>\n</table>"
 
     def _text(self, text: Text) -> str:
-        # A word joiner keeps punctuation on the line of the formula before it.
-        return re.sub(r"</math>(?=[.,:;?)])", "</math>\u2060", "".join(map(self._inline, text)))
+        # Punctuation moves into the formula before it, or it could start a line.
+        markup = "".join(map(self._inline, text))
+        return re.sub(r"(</mrow></math>(?:</span>)*)([.,:;?)]+)", r"<mtext>\2</mtext>\1", markup)
 
     def _inline(self, inline: Inline) -> str:
         match inline:
@@ -137,6 +153,8 @@ class _Writer:
                 return _formula(parts(tex, _NARROW))
             case Styled(tag, text):
                 return f"<{tag}>{escape(text, quote=False)}</{tag}>"
+            case Script(tag, inner):
+                return f"<{tag}>{self._text(inner)}</{tag}>"
             case Link(label, target):
                 page, heading = self._anchors[target]
                 address = f"{page.name}.html" + (f"#{target}" if heading else "")

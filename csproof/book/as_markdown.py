@@ -20,6 +20,7 @@ from .content import (
     Page,
     Panel,
     Paragraph,
+    Script,
     Styled,
     Table,
     Text,
@@ -125,6 +126,8 @@ class _Writer:
                 return f"`{text}`"
             case Styled(tag, text):
                 return f"<{tag}>{_escaped(text)}</{tag}>"
+            case Script(tag, inner):
+                return f"<{tag}>{self._text(inner)}</{tag}>"
             case Link(label, target):
                 page, heading = self._anchors[target]
                 return f"[{self._inline(label)}]({_file(page)}{f'#{_slug(heading)}' if heading else ''})"

@@ -7,7 +7,7 @@ from typing import TypeAlias
 Parts: TypeAlias = "str | list[Parts]"
 """A formula that is kept whole, or the parts between which it is best broken."""
 
-_TOKEN = re.compile(r"\\text\{[^}]*\}|\\[A-Za-z]+|\\.|.")
+_TOKEN = re.compile(r"\\text\{[^}]*\}|\\[A-Za-z]+|\\.|:=|.")
 _OPENING = {"(", "[", r"\langle", r"\lvert", r"\lVert", r"\lbrace"}
 _CLOSING = {")", "]", r"\rangle", r"\rvert", r"\rVert", r"\rbrace"}
 # A line may end after these. It ends after an earlier one if it can.
@@ -15,12 +15,12 @@ _RANKS = [
     {":"},
     {r"\Rightarrow", r"\Leftrightarrow"},
     {r"\text{ and }", r"\text{ or }", r"\text{ if }", r"\text{ else }", r"\text{ minimizes }", ","},
-    {"=", r"\lt", r"\le", r"\leq", r"\gt", r"\ge", r"\geq", r"\ne", r"\in"},
+    {"=", ":=", r"\lt", r"\le", r"\leq", r"\gt", r"\ge", r"\geq", r"\ne", r"\in"},
     {"+", "-"},
     {r"\,", r"\cdot"},
 ]
 _RANK = {token: rank for rank, tokens in enumerate(_RANKS) for token in tokens}
-_UNSEEN = re.compile(r"\\(?:text|big[lr]|left|right|mathbf|frac)\b|\\[, ]|[{}^_]")
+_UNSEEN = re.compile(r"\\(?:text|mathbf|frac)\b|\\[, ]|[{}^_]")
 
 
 def width(tex: str) -> int:
@@ -33,7 +33,7 @@ def _places(tex: str) -> Iterator[tuple[tuple[int, int], int]]:
     grouped = depth = 0
     for match in _TOKEN.finditer(tex):
         token, end = match[0], match.end()
-        grouped += (token in ("{", r"\left")) - (token in ("}", r"\right"))
+        grouped += (token == "{") - (token == "}")
         depth += (token in _OPENING) - (token in _CLOSING)
         is_spaced = tex[end : end + 1] == " " or token in (":", r"\,")
         is_sign = token in "+-" and tex[: match.start()][-1:] != " "

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
+from unicodedata import normalize
 
 from .shapes import Plot
 
@@ -17,8 +18,14 @@ class Math:
 
 @dataclass(frozen=True)
 class Styled:
-    tag: Literal["code", "strong", "sub"]
+    tag: Literal["code", "strong"]
     text: str
+
+
+@dataclass(frozen=True)
+class Script:
+    tag: Literal["sub", "sup"]
+    text: Text
 
 
 @dataclass(frozen=True)
@@ -28,7 +35,7 @@ class Link:
     """The anchor of a heading, or the name of a page."""
 
 
-Inline: TypeAlias = str | Math | Styled | Link
+Inline: TypeAlias = str | Math | Styled | Script | Link
 Text: TypeAlias = Sequence[Inline]
 
 
@@ -135,7 +142,7 @@ def joined(parts: Sequence[Inline], separator: str = ", ") -> list[Inline]:
     return [each for part in parts for each in (separator, part)][1:]
 
 
-_SUBSCRIPT = re.compile(r"(?<![A-Za-z_.])([^\W\d_])_(?:\{([^}]*)\}|([A-Za-z0-9]+))")
+_SUBSCRIPT = re.compile(r"(?<![A-Za-z_.])([^\W\d_])_(?:\{([^}]+)\}|([A-Za-z0-9]+))|ᵀ|[₀-₉₊]")
 
 
 def words(sentence: str) -> list[Inline]:
@@ -143,7 +150,10 @@ def words(sentence: str) -> list[Inline]:
     parts: list[Inline] = []
     end = 0
     for match in _SUBSCRIPT.finditer(sentence):
-        parts += [sentence[end : match.end(1)], Styled("sub", match[2] or match[3] or "")]
+        # Few fonts have the raised and lowered characters, so those become ordinary ones.
+        inner = match[2] or match[3] or normalize("NFKC", match[0])
+        script = Script("sup" if match[0] == "ᵀ" else "sub", words(inner))
+        parts += [sentence[end : match.start()] + (match[1] or ""), script]
         end = match.end()
     return [*parts, sentence[end:]]
 

@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch, Polygon
 from matplotlib.path import Path
 from matplotlib.ticker import MultipleLocator
+from matplotlib.tri import Triangulation
 from numpy.typing import NDArray
 
 from .shapes import Area, Dot, Label, Line, Plot, Point, Shape, Surface
@@ -80,15 +81,16 @@ def _rounded(points: NDArray[np.float64], radius: float) -> Path:
 
 def _shade(surface: Surface, axes: Axes, figure: Figure) -> None:
     points = list(surface.heights)
+    x, y = _floats(points).T
     heights, levels = (
         np.array(list(each), dtype=float) for each in (surface.heights.values(), surface.levels)
     )
+    levels[[0, -1]] += (-1e-9, 1e-9)  # Or a plateau at either end would be left blank.
     bands = axes.tricontourf(
-        *_floats(points).T,
-        [list(map(points.index, triangle)) for triangle in surface.triangles],
+        Triangulation(x, y, [list(map(points.index, triangle)) for triangle in surface.triangles]),
         heights,
         levels=levels,
         cmap=ListedColormap(colormaps["Blues"](np.linspace(0, 0.62, 64))),
         extend="max" if heights.max() > levels[-1] else "neither",
     )
-    figure.colorbar(bands, ax=axes, label=surface.name, shrink=0.85)
+    figure.colorbar(bands, ax=axes, label=surface.name, shrink=0.85, ticks=levels[::2], format="{x:z.1f}")

@@ -9,11 +9,12 @@ from .shapes import GREY, INK, Area, Label, Line, Plot, Shape
 
 _COLOURS = ("#1d5fa8", "#c2330f", "#1b7f4b", "#8a3fb0", "#b06f00", "#0e8494", "#c02f7c", "#59620f")
 # In inches.
-_ROW, _LANE, _LETTER, _OFFSET, _ARROW = 0.3, 0.11, 0.082, 0.055, 0.075
+_ROW, _LANE, _LETTER, _OFFSET, _ARROW = 0.3, 0.13, 0.082, 0.055, 0.075
 
 
 def graph_plot(uses: Mapping[str, Sequence[str]], faint: Collection[str] = ()) -> Plot:
     """`uses` lists each result after those that it cites."""
+    uses = _reduced(uses)
     rows = {name: row for row, name in enumerate(uses)}
     users = {name: [rows[user] for user in uses if name in uses[user]] for name in uses}
     lanes = _lanes({name: (rows[name], max(users[name])) for name in uses if users[name]})
@@ -34,6 +35,16 @@ def graph_plot(uses: Mapping[str, Sequence[str]], faint: Collection[str] = ()) -
     left, right = -0.3 - _LANE * max(lanes.values(), default=0), 0.2 + _LETTER * max(map(len, uses))
     bottom, top = -_ROW * (len(uses) - 0.4), _ROW * 0.6
     return Plot((right - left, top - bottom), (left, right), (bottom, top), shapes)
+
+
+def _reduced(uses: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+    """Without the arrows that a chain of others implies."""
+    ancestors: dict[str, set[str]] = {}
+    direct = {}
+    for name, cited in uses.items():
+        implied = {further for each in cited for further in ancestors[each]}
+        ancestors[name], direct[name] = implied | set(cited), [each for each in cited if each not in implied]
+    return direct
 
 
 def _lanes(spans: Mapping[str, tuple[int, int]]) -> dict[str, int]:

@@ -9,7 +9,7 @@ from .typeset import Piece, Strength, added, bracketed, multiplied, operated
 
 _RELATIONS = {"=": "=", "<": r"\lt", "<=": r"\le", ">": r"\gt", ">=": r"\ge"}
 _FEATURES, _CLASSES = variable("d", INT), variable("K", INT)
-_OPERATORS = {"sum": r"\sum", "maximum": r"\max", "argmax": r"\arg\max", "rival": r"\max"}
+_OPERATORS = {"sum": r"\sum", "maximum": r"\max", "argmax": r"\text{argmax}", "rival": r"\max"}
 
 
 def latex(term: Term) -> str:
@@ -87,7 +87,10 @@ def _extreme(term: Term) -> Piece:
         return Piece(bracketed(latex(right)) + "_+")
     if term.op == "max" and right == -left:
         return Piece(rf"\lvert {latex(left)}\rvert")
-    return Piece(rf"\{term.op}\lbrace {latex(left)}, {latex(right)}\rbrace")
+    entries = [right]
+    while left.op == term.op and not _is_number(left.args[0], 0):
+        left, entries = left.args[0], [left.args[1], *entries]
+    return Piece(rf"\{term.op}\lbrace {', '.join(map(latex, [left, *entries]))}\rbrace")
 
 
 def _choice(term: Term) -> Piece:

@@ -7,7 +7,7 @@ from itertools import combinations, product
 from ..deadline import Deadline
 from ..theorems.catalogue.hinge import h, m
 from ..theorems.evaluation import evaluate
-from ..theorems.notation import HALF, indicator
+from ..theorems.notation import indicator
 from .shapes import BLUE, GREY, RED, Area, Dot, Label, Line, Plot, Point, Shape, Surface
 from .signs import numeral
 from .values import Case, Vector
@@ -55,7 +55,7 @@ def triangle_plot(deadline: Deadline) -> Plot:
         Line([place(middle[2]), (0.86, 0.6)], RED, 1),
         Label((0.88, 0.64), Case(middle[2], deadline).regime, RED),
     ]
-    for corner, at in zip(corners, [(0.06, -0.06), (0.94, -0.06), (HALF, 1.05)], strict=True):
+    for corner, at in zip(corners, [(0.06, -0.06), (0.94, -0.06), (0.5, 1.05)], strict=True):
         shapes.append(Label(at, f"$p = {numeral(corner)}$"))
     return Plot((4.8, 3.8), (-0.12, 1.12), (-0.12, 1.12), shapes, aspect=0.866)
 
@@ -77,6 +77,8 @@ def plane_plot(case: Case) -> Plot:
     least = [point for point, height in heights.items() if height == case.minimum]
     levels = [case.minimum + Fraction(step, 5) for step in range(11)]
     shapes = [Surface("risk", heights, triangles, levels), *_spanned(least, triangles)]
+    x, y = max(least)
+    shapes.append(Label((x + 0.15, y + 0.2), "minimizers", RED, "left"))
     window = (_PLANE[0], _PLANE[-1])
     return Plot((4.8, 3.9), window, window, shapes, ("$s_1 - s_0$", "$s_2 - s_0$"))
 

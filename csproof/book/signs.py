@@ -29,7 +29,7 @@ _FORMS = {
     "abstention_regret": [r"\text{regret}_#p(#s, #k)"],
     "excess_risk": [r"\text{excess}_#p(#s)"],
     "hinge": [r"h(#m)"],
-    "squared_hinge": [r"h(#m)^2"],
+    "squared_hinge": [r"h^2(#m)"],
     "weston_watkins": [r"\ell_{\text{WW}}(#s, #y)"],
     "is_slope": [r"#g \in \partial h(#m)"],
     "is_close": [r"\text{Close}(#m, #g, #epsilon, #r)"],
@@ -88,11 +88,21 @@ def fraction(value: int | Fraction) -> str:
 
 
 def numeral(value: object) -> str:
-    """An exact number, as a decimal if that is short and exact, or a tuple of such."""
+    """An exact number or a tuple of such, in decimals if those are short and exact."""
     if isinstance(value, tuple):
-        return f"({', '.join(map(numeral, value))})"
+        is_decimal = all(isinstance(entry, tuple) or _is_decimal(entry) for entry in value)
+        return f"({', '.join(map(numeral if is_decimal else fraction, value))})"
     assert isinstance(value, int | Fraction)
-    if 1000 % value.denominator or value.denominator == 1:
+    if value.denominator == 1 or not _is_decimal(value):
         return fraction(value)
-    whole, thousandths = divmod(int(abs(value) * 1000), 1000)
+    whole, thousandths = divmod(1000 * abs(value.numerator) // value.denominator, 1000)
     return f"{'-' * (value < 0)}{whole}.{thousandths:03}".rstrip("0")
+
+
+def both_ways(value: Fraction) -> str:
+    """As a decimal and as a fraction, where these differ."""
+    return f"{numeral(value)} = {value}" if "." in numeral(value) else numeral(value)
+
+
+def _is_decimal(value: int | Fraction) -> bool:
+    return 1000 % value.denominator == 0

@@ -26,7 +26,7 @@ class Piece(NamedTuple):
 
 def bracketed(tex: str) -> str:
     # Not \left and \right, between which no line can break.
-    return rf"\bigl({tex}\bigr)" if "(" in tex or r"\sum" in tex else f"({tex})"
+    return f"({tex})"
 
 
 def added(sign: str, *parts: Piece) -> Piece:

@@ -6,11 +6,12 @@ from contextlib import suppress
 from typing import Any
 
 from ...deadline import Deadline
-from ...kernel.terms import BOOL, Definition, Term
+from ...kernel.terms import INT, REAL, Definition, Term
 from ...theorems.entries import Pitfall, Statement, Step
 from ...theorems.evaluation import evaluate
 from ...theorems.notation import subterms
 from ...theorems.session import Outcome
+from ..breaks import width
 from ..content import (
     Block,
     Fold,
@@ -34,8 +35,8 @@ from ..signs import letter, numeral
 from .introductions import INTRODUCTIONS
 from .notation import Chapters, defined, definition_link, introduced
 
-_METHODS = {"induction": "By induction", "termwise": "Term by term"}
-_MAX_QUANTITIES = 6
+_METHODS = {"induction": "By induction", "termwise": "Term by term", "algebra": "By algebra"}
+_MAX_QUANTITIES, _SHORT = 6, 32
 
 
 def slug(title: str) -> str:
@@ -48,7 +49,9 @@ def chapter_pages(chapters: Chapters, deadline: Deadline) -> list[Page]:
     pages = []
     for title, outcomes in chapters.items():
         blocks = prose(INTRODUCTIONS[title]) if title in INTRODUCTIONS else []
-        blocks.append(Fold("In this chapter", [Items([Item([cited(each.entry.name)]) for each in outcomes])]))
+        blocks.append(
+            Fold("In this chapter", [Paragraph(joined([cited(each.entry.name) for each in outcomes]))])
+        )
         for outcome in outcomes:
             deadline.check()
             name = outcome.entry.name
@@ -133,19 +136,22 @@ def _instance(values: Mapping[str, Any], formulas: Sequence[Term]) -> list[Inlin
     given = joined([Math(f"{letter(name)} = {numeral(value)}") for name, value in values.items()])
     computed: dict[str, Math] = {}
     for term in (each for formula in formulas for each in _quantities(formula)):
+        if len(computed) == _MAX_QUANTITIES:
+            break
         with suppress(IndexError):  # A case that does not apply may reach past the end of a vector.
             computed[latex(term)] = Math(f"{latex(term)} = {numeral(evaluate(term, values))}")
-    shown = joined(list(computed.values())[:_MAX_QUANTITIES])
+    shown = joined(list(computed.values()))
     return [*(given or ["It has no variables"]), ".", *([" Here ", *shown, "."] if shown else [])]
 
 
-def _quantities(formula: Term) -> Iterator[Term]:
-    """The sides of its comparisons that involve a defined symbol and no bound variable."""
-    for term in subterms(formula):
-        if term.op in ("=", "<", "<=", ">", ">=") and term.args[0].sort is not BOOL:
-            for side in term.args:
-                if not side.loose and any(each.op == "apply" for each in subterms(side)):
-                    yield side
+def _quantities(term: Term) -> Iterator[Term]:
+    """Its largest numeric parts that are short, and involve a defined symbol but no bound variable."""
+    is_number = term.sort in (INT, REAL) and not term.loose
+    if is_number and any(each.op == "apply" for each in subterms(term)) and width(latex(term)) <= _SHORT:
+        yield term
+    else:
+        for arg in term.args:
+            yield from _quantities(arg)
 
 
 def _links(outcome: Outcome, users: Sequence[str]) -> list[Block]:

@@ -12,9 +12,10 @@ from .notation import Chapters
 def dependencies_page(chapters: Chapters, outcomes: Mapping[str, Outcome]) -> Page:
     """Each of the outcomes comes after those that it depends on."""
     blocks = prose(
-        """A line leaves a theorem just below its name, runs down, and ends in an arrow at each theorem whose
-        proof cites it. So to find what a theorem rests on, follow its arrow back and up. Names in grey belong
-        to other chapters. The graph of the whole book comes last."""
+        """A line leaves a theorem just below its name, runs down, and ends in an arrow at each theorem
+        whose proof cites it. So to find what a theorem rests on, follow its arrow back and up. An arrow
+        that a chain of others implies is left out; the lists have them all. Names in grey belong to other
+        chapters. The graph of the whole book comes last."""
     )
     for title, chapter in chapters.items():
         own = {outcome.entry.name: outcome.depends_on for outcome in chapter}

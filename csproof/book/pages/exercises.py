@@ -5,7 +5,7 @@ from fractions import Fraction
 from ...conditional import decode
 from ...deadline import Deadline
 from ..content import Block, Fold, Heading, Page, prose
-from ..signs import numeral
+from ..signs import both_ways, numeral
 from ..values import Case, Vector, scores_of
 
 _EQUAL = scores_of("0, 0, 0")
@@ -47,7 +47,7 @@ def _worked(case: Case, scores: Vector) -> str:
 
 
 def _least(case: Case) -> str:
-    return rf"$\min\lbrace 1, 2\,(1 - {numeral(max(case.p))})\rbrace = {numeral(case.minimum)}$"
+    return rf"$\min\lbrace 1, 2\,(1 - {numeral(max(case.p))})\rbrace = {both_ways(case.minimum)}$"
 
 
 def _closest(case: Case) -> Vector:
@@ -71,8 +71,8 @@ def _equal_scores(case: Case) -> tuple[str, str]:
     (loss,) = set(case.losses(_EQUAL))
     return (
         f"Why do equal scores have risk ${numeral(case.risk(_EQUAL))}$, whatever the distribution?",
-        f"""Whichever label is true, its best rival has the same score, so it misses the whole margin and loses
-        ${numeral(loss)}$. The probabilities sum to 1, so that is the mean too ([[cs.equal_scores]]).
+        f"""Whichever label is true, its best rival has the same score, so it misses the whole margin and
+        loses ${numeral(loss)}$. The probabilities sum to 1, so that is the mean too ([[cs.equal_scores]]).
 
         For instance, at $p = {numeral(case.p)}$ {_worked(case, _EQUAL)}.""",
     )
@@ -93,13 +93,13 @@ def _tie_rule(case: Case) -> tuple[str, str]:
     small, large = (decode(scores, tie) for tie in ("smallest", "largest"))
     return (
         rf"Why does the tie rule matter when $p_{{\max}} \lt \frac{{1}}{{2}}$? Try $p = {numeral(case.p)}$.",
-        f"""By [[cs.minimizers_{case.regime}]], every minimizer has {gap_conditions(case)}. At
-        $s = {numeral(scores)}$ {_worked(case, scores)}, and the least risk is ${numeral(case.minimum)}$.
+        f"""By [[cs.minimizers_{case.regime}]], every minimizer has {gap_conditions(case)}. At $s =
+        {numeral(scores)}$ {_worked(case, scores)}, and the least risk is ${numeral(case.minimum)}$.
 
-        So the scores do not say which label is the most probable, and the tie rule alone decides. Taking the
-        smallest label predicts {small}, which is wrong with probability ${numeral(1 - case.p[small])}$. Taking
-        the largest predicts {large}, which is wrong with probability ${numeral(1 - case.p[large])}$. See
-        [[pitfall.minimizer_decodes_best]].""",
+        So the scores do not say which label is the most probable, and the tie rule alone decides. Taking
+        the smallest label predicts {small}, which is wrong with probability
+        ${numeral(1 - case.p[small])}$. Taking the largest predicts {large}, which is wrong with
+        probability ${numeral(1 - case.p[large])}$. See [[pitfall.minimizer_decodes_best]].""",
     )
 
 
@@ -108,10 +108,10 @@ def _fixed_gaps(full: Case, partial: Case) -> tuple[str, str]:
     return (
         rf"""When $p_{{\max}} \gt \frac{{1}}{{2}}$, which gaps of a minimizer must be exactly 1? Compare
         $p = {numeral(full.p)}$ with $p = {numeral(partial.p)}$.""",
-        f"""Those from the most probable label to each other **supported** label. A label of probability 0 only
-        has to be at least 1 behind ([[cs.minimizers_majority]]).
+        f"""Those from the most probable label to each other **supported** label. A label of probability 0
+        only has to be at least 1 behind ([[cs.minimizers_majority]]).
 
-        At $p = {numeral(full.p)}$ every minimizer has {gap_conditions(full)}. At $p = {numeral(partial.p)}$ it
-        has {gap_conditions(partial)}. There, for $s = {numeral(low)}$, {_worked(partial, low)}, and the least
-        risk is ${numeral(partial.minimum)}$.""",
+        At $p = {numeral(full.p)}$ every minimizer has {gap_conditions(full)}. At $p =
+        {numeral(partial.p)}$ it has {gap_conditions(partial)}. There, for $s = {numeral(low)}$,
+        {_worked(partial, low)}, and the least risk is ${numeral(partial.minimum)}$.""",
     )

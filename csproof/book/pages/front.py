@@ -12,7 +12,7 @@ _RULES = {
     "unfold": "A defined symbol equals its definition.",
     "instantiate": "What holds for all values of a variable holds for any one.",
     "specialize": "“For every” gives any instance, and any instance gives “for some”.",
-    "generalize": "What follows for a fresh name, given to a value that decides a quantifier, holds outright.",
+    "generalize": "A value that decides a quantifier may be given a fresh name, which is dropped again.",
     "induct": r"What holds at 0, and passes from each $n \ge 0$ to $n + 1$, holds for every $n \ge 0$.",
 }
 
@@ -27,8 +27,8 @@ def contents_page(
         Crammer-Singer loss. This book says what those losses reward, which scores minimize them, and when
         those scores predict the right label. You need sums, inequalities and a little probability.
 
-        It holds {len(outcomes) - pitfalls} theorems and {pitfalls} refuted claims, in {steps} named steps. A
-        solver checked every step before these pages were made from them."""
+        It holds {len(outcomes) - pitfalls} theorems and {pitfalls} refuted claims, in {steps} named steps.
+        A solver checked every step before these pages were made from them."""
     )
     for title, pages in {
         "Start here": before,
@@ -62,16 +62,17 @@ def trust_page(outcomes: Mapping[str, Outcome]) -> Page:
         Heading("What is trusted"),
         bullets(
             """**The definitions.** A theorem is about the [[notation|definitions]] as they are written. No
-            solver can tell whether they are what you mean, so read them.""",
-            """**The kernel.** Only `csproof.kernel` can make a theorem. It has no axioms, and these proofs use
-            just the rules below. It also writes each question for the solver.""",
-            """**The solvers.** z3 answered `unsat` for every step here; no other answer counts. `csproof prove
-            --solver both` asks cvc5 as well, so that both would have to be wrong. `csproof prove --export DIR`
-            writes each question as an SMT-LIB file, for any solver.""",
+            solver can tell whether they are what you mean, so read them. That they agree with the code that
+            csproof runs is proved for small $K$, from [[tie.crammer_singer]] on.""",
+            """**The kernel.** Only `csproof.kernel` can make a theorem. It has no axioms, and these proofs
+            use just the rules below. It also writes each question for the solver.""",
+            """**The solvers.** z3 answered `unsat` for every step here; no other answer counts. `csproof
+            prove --solver both` asks cvc5 as well, so that both would have to be wrong. `csproof prove
+            --export DIR` writes each question as an SMT-LIB file, for any solver.""",
             """**Exact evaluation.** Examples, witnesses, worked values and figures are computed from the
             definitions in Python's fractions. Where such a value speaks of all reals, z3 decides it.""",
-            """**The typesetting.** The formulas are printed from the proved ones by code outside the kernel.
-            `csproof prove --json` gives each in plain text, with nothing left out.""",
+            """**The typesetting.** The formulas are printed from the proved ones by code outside the
+            kernel. `csproof prove --json` gives each in plain text, with nothing left out.""",
         ),
         Table([["Rule"], ["What it says"]], rules),
         Heading("What is not trusted"),
@@ -79,14 +80,14 @@ def trust_page(outcomes: Mapping[str, Outcome]) -> Page:
             """**The proofs.** They only suggest steps to the kernel. A wrong one fails, and then no book is
             written.""",
             """**The search for witnesses.** Exact arithmetic replays whatever the solver finds.""",
-            """**SymPy.** It derives the [[pieces|pieces of the risk]]. z3 then confirms, outside the kernel, that
-            each equals the risk on its region and that the regions cover all scores.""",
+            """**SymPy.** It derives the [[pieces|pieces of the risk]]. z3 then confirms that each equals the
+            risk on its region, and that the regions cover all scores ([[tie.pieces_3]]).""",
             """**Floating point.** It only places the ink in the figures.""",
         ),
         Heading("What is not checked"),
         bullets(
-            """**The words.** No solver reads the statements in words, the ideas, the names of the steps or the
-            introductions. Where words and formula differ, the formula is what was proved.""",
+            """**The words.** No solver reads the statements in words, the ideas, the names of the steps or
+            the introductions. Where words and formula differ, the formula is what was proved.""",
             """**Your code.** The theorems are about real numbers, not about a program that rounds them. To
             judge an implementation, use `csproof check`; for a trained model, `csproof certify`.""",
         ),

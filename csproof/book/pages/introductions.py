@@ -40,4 +40,9 @@ INTRODUCTIONS = {
         These claims are often made, and false. For each, a solver found a witness, exact arithmetic confirmed
         that the witness meets certain conditions, and a proof shows that those conditions contradict the
         claim. Try to find a witness yourself before you read on.""",
+    "Ties to the code": """
+        The theorems speak of definitions, while csproof's other commands run Python functions. Here those
+        functions are run on symbols, and what they return is proved equal to the definitions. A program wrote
+        these formulas, and some have hundreds of like parts, of which only the first are shown.
+        `csproof prove --json` gives them whole.""",
 }

@@ -18,6 +18,7 @@ from ..content import (
     Paragraph,
     Styled,
     Table,
+    Text,
     prose,
     words,
     written,
@@ -29,13 +30,14 @@ from ..signs import WRITTEN_OUT, forms, letter
 Chapters: TypeAlias = Mapping[str, Sequence[Outcome]]
 
 _SIGNS = {
-    r"$j \lt K$": r"Under $\sum$ or $\max$, and after $\forall$ or $\exists$: $j$ runs over $0, \dots, K - 1$.",
+    r"$j \lt K$": r"Under $\sum$ or $\max$, and after $\forall$ or $\exists$: $j$ runs from 0 to $K - 1$.",
     r"$\forall$, $\exists$": "For every; for some. Either reaches as far to the right as it can.",
-    r"$\Rightarrow$, $\Leftrightarrow$": "Implies; holds exactly if. Both bind less tightly than “and” and “or”.",
+    r"$\Rightarrow$, $\Leftrightarrow$": "Implies; exactly if. Both bind less tightly than “and” and “or”.",
     "$(x)_+$": r"The positive part, $\max\lbrace 0, x\rbrace$.",
     r"$[j \ne y]$": "1 if the condition holds, and 0 if not.",
     r"$e_k$, $\mathbf{1}$": "The vector that is 1 at $k$ and 0 elsewhere; the vector of ones.",
     "$(f_j g_j)_j$": "The vector whose entry $j$ is $f_j g_j$.",
+    "$(a, b, c)$": "A vector written out. As an argument, its last entry repeats as often as needed.",
     r"$\langle w, v\rangle$": r"$\sum_{j \lt d} w_j v_j$, over the $d$ features.",
     r"$X_i$, $W\,X_i$": r"Row $i$ of a matrix; the vector whose entry $k$ is $\langle W_k, X_i\rangle$.",
     r"$R_p(s)\vert_{K=3}$": "A symbol leaves out parameters such as $K$ while they keep their usual names. "
@@ -46,7 +48,8 @@ _LETTERS = {
     "$s$, $t$": "Scores: a real number for each label.",
     "$y$, $k$, $j$": "Labels. Mostly $y$ is the true one, and $k$ one of highest score.",
     "$p$": "The probability of each label. A label is **supported** if its probability is positive.",
-    r"$m$, $f$, $\eta$": "With two labels $y = ±1$: the margin $m = y f$ of a score $f$, and the probability of $+1$.",
+    r"$m$, $f$, $\eta$": "With two labels $y = ±1$: the margin $m = y f$ of a score $f$, "
+    "and the probability of $+1$.",
     "$n$, $d$": "In the SVM, the numbers of samples and of features. Elsewhere $d$ is mostly a gap.",
     "$X_i$, $Y_i$": "The features of sample $i$, and its label $±1$. In words they are $x_i$ and $y_i$.",
     "$w$, $b$, $v$, $a$": "Weights and a bias, and others to compare them with. "
@@ -57,9 +60,9 @@ _LETTERS = {
 def notation_page(chapters: Chapters) -> Page:
     blocks: list[Block] = [
         *prose(
-            """Each formula in this book is printed from the one that was proved. A theorem holds for all values
-            of its letters that meet its hypotheses. Skim this page now, and come back when you need it: the
-            chapters repeat each definition where it is first used."""
+            """Each formula in this book is printed from the one that was proved. A theorem holds for all
+            values of its letters that meet its hypotheses. Skim this page now, and come back when you need
+            it: the chapters repeat each definition where it is first used."""
         ),
         Heading("Signs"),
         _glossary("Sign", _SIGNS),
@@ -98,7 +101,7 @@ def definition_link(definition: Definition) -> Link:
 
 
 def defined(definition: Definition, lead: str = "") -> Panel:
-    opening = [Styled("strong", lead), " "] if lead else []
+    opening: Text = [Styled("strong", lead), " "] if lead else []
     return Panel("definition", [Paragraph([*opening, *words(definition.words)]), *_equations(definition)])
 
 

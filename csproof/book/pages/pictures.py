@@ -14,9 +14,9 @@ def pictures_page(deadline: Deadline) -> Page:
     blocks: list[Block] = [
         Heading("The hinge"),
         *prose(
-            """With two labels, a sample's **margin** $m$ is its score, signed so that positive means right. The
-            0-1 loss counts mistakes, and is flat on either side. The hinge has a slope to follow, and goes on
-            charging until the margin reaches 1."""
+            """With two labels, a sample's **margin** $m$ is its score, signed so that positive means
+            right. The 0-1 loss counts mistakes, and is flat on either side. The hinge has a slope to
+            follow, and goes on charging until the margin reaches 1."""
         ),
         Figure(
             "hinge",
@@ -26,23 +26,24 @@ def pictures_page(deadline: Deadline) -> Page:
         ),
         Heading("The least risk"),
         *prose(
-            r"""With three labels, the distributions $p$ fill a triangle, in whose corners one label is certain.
-            The **risk** $R_p(s)$ is the expected Crammer-Singer loss of the scores $s$. How low it can go
-            depends on the largest probability, $p_{\max}$, which sets the **regime**: majority if it is above
-            one half, minority if below, and threshold if equal."""
+            r"""With three labels, the distributions $p$ fill a triangle, in whose corners one label is
+            certain. The **risk** $R_p(s)$ is the expected Crammer-Singer loss of the scores $s$. How low
+            it can go depends on the largest probability, $p_{\max}$, which sets the **regime**: majority
+            if it is above one half, minority if below, and threshold if equal."""
         ),
         Figure(
             "least-risk",
-            "The least risk over the probability triangle: flat in the middle, and falling towards each corner.",
+            "The least risk over the probability triangle: flat in the middle, lower towards each corner.",
             written("The least risk at each distribution, and the three regimes ([[cs.minimum_risk]])."),
             triangle_plot(deadline),
         ),
         Heading("The minimizers"),
         *prose(
-            """Only differences of scores matter ([[cs.shift_invariance]]), so three scores are a point in a
-            plane. Each figure below shades the risk for one distribution, and marks the set of its minimizers
-            in red. Watch that set move to the origin, where all scores tie, as the first label loses its
-            majority. The last two figures have a label of probability 0, and their sets run on past the edge."""
+            """Only differences of scores matter ([[cs.shift_invariance]]), so three scores are a point in
+            a plane. Each figure below shades the risk for one distribution, and marks the set of its
+            minimizers in red. Watch that set move to the origin, where all scores tie, as the first label
+            loses its majority. The last two figures have a label of probability 0, and their sets run on
+            past the edge."""
         ),
     ]
     for number, probabilities in enumerate(PLANES, 1):

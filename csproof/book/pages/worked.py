@@ -9,7 +9,7 @@ from ...piecewise import Derivation
 from ...theorems.entries import Statement
 from ...theorems.session import Outcome
 from ..content import Block, Heading, Math, Page, Paragraph, Table, Text, cited, joined, prose, words, written
-from ..signs import numeral
+from ..signs import both_ways, numeral
 from ..values import Case, Vector, scores_of
 from .chapters import as_proved
 
@@ -31,16 +31,20 @@ _FAMILIES = ("cs.worked_threshold", "cs.equal_scores")
 def pieces_page(derivations: Sequence[Derivation]) -> Page:
     blocks = prose(
         """Once you know which rival is best and which margins are met, every maximum in the Crammer-Singer
-        loss is settled, and the risk is affine in the scores. SymPy derived these pieces from the definition of
-        the loss. z3 confirmed that each equals the risk on its region, and that the regions cover all scores.
-        Regions share their boundaries. For more labels, run `csproof derive --classes 4`."""
+        loss is settled, and the risk is affine in the scores. SymPy derived these pieces from the
+        definition of the loss. z3 confirmed that each equals the risk on its region, and that the regions
+        cover all scores. Regions share their boundaries. For more labels, run `csproof derive --classes
+        4`."""
     )
     for derivation in derivations:
-        rows = [
+        rows: list[list[Text]] = [
             [joined([_typeset(side) for side in piece.region]), [_typeset(piece.risk)]]
             for piece in derivation.pieces
         ]
         blocks.append(Heading(f"{derivation.classes} labels: {len(rows)} pieces"))
+        blocks += prose(
+            f"These are the pieces of the risk in the theorems: [[tie.pieces_{derivation.classes}]]."
+        )
         blocks.append(Table([["Where"], written("Risk $R_p(s)$")], rows))
     return Page("pieces", "The risk, piece by piece", blocks)
 
@@ -53,11 +57,11 @@ def _typeset(expression: str) -> Math:
 
 
 def worked_page(outcomes: Mapping[str, Outcome], deadline: Deadline) -> Page:
-    head = [written(cell) for cell in ("$p$", "$s$", "Losses", "Risk", "Least risk", "Minimizer")]
+    head = [written(cell) for cell in ("$p$", "$s$", "Losses", "Risk", "Minimizer")]
     blocks: list[Block] = [
         *prose(
-            """Each row is computed exactly from the definitions. Cover the columns on the right and work them
-            out. For your own numbers, run `csproof risk --p 0.7,0.2,0.1 --scores 0,-1,-1`."""
+            """Each row is computed exactly from the definitions. Cover the columns on the right and work
+            them out. For your own numbers, run `csproof risk --p 0.7,0.2,0.1 --scores 0,-1,-1`."""
         ),
         Table(head, [_row(Case.of(p, deadline), scores_of(scores)) for p, scores in _POINTS]),
         Heading("Whole families"),
@@ -70,5 +74,6 @@ def worked_page(outcomes: Mapping[str, Outcome], deadline: Deadline) -> Page:
 
 
 def _row(case: Case, scores: Vector) -> list[Text]:
-    numbers = (case.p, scores, case.losses(scores), case.risk(scores), case.minimum)
-    return [*[[Math(numeral(number))] for number in numbers], ["yes" if case.minimizes(scores) else "no"]]
+    cells = [*map(numeral, (case.p, scores, case.losses(scores))), both_ways(case.risk(scores))]
+    verdict: Text = ["yes"] if case.minimizes(scores) else ["no; the least is ", Math(numeral(case.minimum))]
+    return [*[[Math(cell)] for cell in cells], verdict]
