@@ -37,8 +37,8 @@ class Certificate(Report):
     def advice(self) -> Iterator[str]:
         if self.verdict is Verdict.REFUTED:
             yield (
-                "Next: if the scope is the objective that you trained for, train with a tighter tolerance "
-                "or on standardised features, or take the better model from the JSON."
+                "Next: see that the scope is the objective that you trained for, with any sample and class "
+                "weights. If so, train with a tighter tolerance, or take the better model from the JSON."
             )
 
 

@@ -51,9 +51,7 @@ def read_json_model(source: Source, lines: Iterator[tuple[int, bytes]], layout: 
     if not isinstance(table, dict) or "format" not in table:
         raise source.error(line_of(r"\S"), f'a JSON model is an object with "format": {FORMAT} and "weights"')
     if table["format"] != FORMAT or table["format"] is True:
-        raise at(
-            "format", f"the format {shown(table['format'])} is unknown; this csproof reads format {FORMAT}"
-        )
+        raise at("format", f"the format {shown(table['format'])} is unknown; it must be the number {FORMAT}")
     if table.get("weights") is None:
         raise source.error(line_of(r"\S"), 'the key "weights" is missing')
     for key, value in table.items():

@@ -175,7 +175,7 @@ def _headway(examiner: Examiner, seen: Observation, deadline: Deadline) -> float
     model = read_model(reply, dataset, options.binary, options.bias, options.weights)
     gap = gap_of(examiner.goal, dataset, constant, model, precision_of(reply, dataset), 1e-6, deadline)
     start = objective(gap.problem, Model(0 * model.weights, 0 * model.bias)).high
-    return (start - gap.objective.low) / (start - gap.optimum.low)
+    return (start - gap.objective.low) / max(start - gap.optimum.low, 1e-9 * start)
 
 
 def _depends_on_order(examiner: Examiner, fault: Fault, deadline: Deadline) -> bool:
