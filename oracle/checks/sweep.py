@@ -84,18 +84,25 @@ class Sweep(Generic[C]):
             self._give_up(probe.unfinished)
             return
         case = None
+        fatal: set[tuple[float, ...]] = set()
         try:
             for count, case in enumerate(cases):
                 if count % 20 == 0:
                     progress(f"testing in {case.dtype}: input {count}")
-                self._visit(case, extent(case), count)
+                sizes, crashes = extent(case), self._subject.crashes
+                # Each crash costs a new process, so a shape that has caused one is not tried again.
+                if (shape := tuple(size for name, size in sizes.items() if name[0] != "|")) in fatal:
+                    continue
+                self._visit(case, sizes, count)
+                if self._subject.crashes > crashes:
+                    fatal.add(shape)
                 if self._subject.keeps_crashing:
                     self._give_up(f"stopped after the target crashed {self._subject.crashes} times")
                 if not any(tally.open for tally in self._tallies.values()):
                     return
         except OutOfTime as error:
-            sizes = ", ".join(f"{name} = {value:g}" for name, value in extent(case).items()) if case else ""
-            self._give_up(f"{error}" + f"; the last input had {sizes}" * bool(sizes))
+            last = ", ".join(f"{name} = {value:g}" for name, value in extent(case).items()) if case else ""
+            self._give_up(f"{error}" + f"; the last input had {last}" * bool(last))
 
     def _visit(self, case: C, extent: dict[str, float], count: int) -> None:
         self._subject.turn_to(case)
