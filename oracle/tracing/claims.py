@@ -78,6 +78,8 @@ class Claim(NamedTuple):
     options: Options
     samples: Sequence[Sample]
     batch: Batch
+    by_cases: Callable[[Term], Term]
+    """The same term on this path, as a choice among constants if it is one."""
 
     def _reduction(self, trace: Trace) -> str:
         if self.options.per_sample:
@@ -117,9 +119,9 @@ class Claim(NamedTuple):
         for cells in gradients:
             yield from (negation(entry.finite) for entry in cells.flat)
             for sample, row in zip(self.samples, cells.reshape(self.batch.n, -1), strict=True):
-                yield from outside(
-                    self.rule, sample, [scaled(entry.real, 1 / weight) for entry in row], leeway
-                )
+                # The definition multiplies by g, which is linear only if g has few values.
+                g = [self.by_cases(entry.real) if outside is by_definition else entry.real for entry in row]
+                yield from outside(self.rule, sample, [scaled(slope, 1 / weight) for slope in g], leeway)
 
 
 Faults: TypeAlias = Iterator[Term]

@@ -30,6 +30,7 @@ from .witnesses import Witnesses
 
 MAX_PATHS = 20_000
 """For one labelling of one shape."""
+MAX_SLOPES = 64
 MAX_DOUBTS = 4
 """A doubt rules out a proof, but a little further on there may be a witness."""
 
@@ -126,7 +127,9 @@ class ShapeProof:
         batch = scores.batch(path.point, self.dtype)
         traces = self._traces(scores, batch, path)
         conditions = [*domain, *path.conditions]
-        claim = Claim(self.work.rule, self.options, scores.samples, batch)
+        claim = Claim(
+            self.work.rule, self.options, scores.samples, batch, partial(self._by_cases, conditions)
+        )
         for judge in (claim.wrong_values, claim.wrong_otherwise):
             wrong = partial(judge, traces)
             query = (*conditions, wrong(Leeway()))
@@ -142,6 +145,20 @@ class ShapeProof:
                 raise Doubt(
                     f"the target rounds to {name}, which is coarser than what it takes and returns{where}"
                 )
+
+    def _by_cases(self, conditions: list[Term], term: Term) -> Term:
+        if term.values is not None:
+            return term
+        cases, others = terms.ZERO, list(conditions)
+        for _ in range(MAX_SLOPES):
+            if (
+                point := self.solver.find([*others, terms.equal(term, terms.unknown("free", "slope"))])
+            ) is None:
+                return cases
+            value = terms.constant(point[terms.unknown("free", "slope")])
+            cases = terms.ite(terms.equal(term, value), value, cases)
+            others.append(terms.negation(terms.equal(term, value)))
+        return term
 
     def _unconfirmed(self, conditions: list[Term], wrong: Term) -> str:
         start = f"at K = {self.shape.classes} the solver found scores on which the target is wrong"

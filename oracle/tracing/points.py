@@ -52,7 +52,7 @@ class Scores:
         values = [point.get(term, 0) for term in self.unknowns]
         grid = max(value.denominator for value in values)
         dyadic = all(value.denominator.bit_count() == 1 for value in values)
-        return dyadic and (1 + max(map(abs, values))) * grid <= 2 ** (kind.digits - 3)
+        return dyadic and (1 + max(max(values), -min(values))) * grid <= 2 ** (kind.digits - 3)
 
     def drawn(self, rng: np.random.Generator, limit: Rational) -> list[Point]:
         """One point with few ties, and two with many ties and kinks."""
@@ -76,7 +76,7 @@ def _floats_near(value: Rational, kind: Kind) -> Iterator[Rational]:
     """The simplest first."""
     yield 0
     exponent = abs(value.numerator).bit_length() - value.denominator.bit_length()
-    exponent += abs(value) >= Fraction(2) ** exponent
+    exponent += abs(Fraction(value)) >= Fraction(2) ** exponent
     for digits in (1, 2, *range(4, kind.digits, 4), kind.digits):
         step = Fraction(2) ** max(exponent - digits, kind.least)
         yield from (math.floor(value / step) * step, math.ceil(value / step) * step)

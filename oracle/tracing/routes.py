@@ -81,9 +81,9 @@ def _suspect(code: CodeType, at: int, home: dict[str, Any]) -> str | None:
         return None
     value = home[name] if name in home else getattr(sys.modules["builtins"], name, None)
     if value is type or value is id:
-        return f"calls {value.__name__}(), which can tell a traced array from a real one"
+        return f"calls {name}(), which can tell a traced array from a real one"
     if any(value is probe for probe in (isinstance, issubclass, hasattr)) and not _only_branches(code, at):
-        return f"computes with the answer of {value.__name__}()"
+        return f"computes with the answer of {name}()"
     source = getattr(value, "__self__", value) if callable(value) else value
     module = source.__name__ if isinstance(source, ModuleType) else type(source).__module__
     return "depends on chance or the clock" if _CHANCE & set(str(module).split(".")) else None

@@ -80,9 +80,7 @@ class Solver:
         return [self._definitions[term] for term in sorted(named, key=lambda term: term.serial)]
 
     def _maximum(self, term: Term, args: list[Any]) -> Any:
-        """Of many terms, it gets a name: the solver reasons with bounds far faster than with nested ifs."""
-        if len(args) == 2:
-            return z3.If(args[0] > args[1], *args)
+        """It gets a name, since the solver reasons with bounds far faster than with nested ifs."""
         top = z3.Real(f"max{term.serial}", self._context)
         self._definitions[term] = z3.And(*(top >= a for a in args), z3.Or(*(top <= a for a in args)))
         return top

@@ -72,9 +72,9 @@ class Witnesses:
 def _queries(
     solver: Solver, scores: Scores, wrong: Callable[[Leeway], Term], kind: Kind
 ) -> Iterator[list[Term]]:
-    rounding = kind.epsilon * ROUNDINGS
+    rounding: Fraction = kind.epsilon * ROUNDINGS
     widths = [Fraction(1, 2**bits) for bits in (4, 10, 24) if Fraction(1, 2**bits) > 32 * rounding]
-    for width in (*widths, 32 * rounding, 2 * rounding, 0):
+    for width in (*widths, 32 * rounding, 2 * rounding, Fraction(0)):
         miss = wrong(Leeway(terms.constant(width), terms.combination([(scores.size, width)], width)))
         # The real function breaks ties in one way, which is most often the stable one or its reverse.
         choices = [term for term in solver.unknowns if term.op == "choice"]

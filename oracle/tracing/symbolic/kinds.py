@@ -15,7 +15,7 @@ from .numbers import Number
 from .path import current, unsupported
 from .terms import FALSE, Rational
 
-Cells: TypeAlias = NDArray[np.object_]
+Cells: TypeAlias = NDArray[Any]
 """An array of Numbers."""
 
 
@@ -204,9 +204,10 @@ def _to_float(a: Number, source: Kind, target: Kind) -> Number:
         return a
     if (value := a.constant) is not None:
         return read(target.rounded(source.rounded(value) if source.digits else value), target)
-    if not source.digits and max(map(abs, values)) > 2**target.digits:
+    size = max(max(values), -min(values))
+    if not source.digits and size > 2**target.digits:
         return numbers.by_cases("a cast", lambda value: _exact(target.rounded(value)), a)
-    if max(map(abs, values)) > target.high:
+    if size > target.high:
         unsupported(f"a cast that overflows {target.name}")
     return a
 

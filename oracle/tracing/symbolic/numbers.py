@@ -36,12 +36,13 @@ class Number:
         return real
 
 
-_number = shared(lambda real, nan, up, down: Number(real, nan, up, down))
+@shared
+def _number(real: Term, nan: Term, up: Term, down: Term) -> Number:
+    return Number(real, nan, up, down)
 
 
 def number(real: Term, nan: Term = FALSE, up: Term = FALSE, down: Term = FALSE) -> Number:
-    made: Number = _number(terms.ZERO if TRUE in (nan, up, down) else real, nan, up, down)
-    return made
+    return _number(terms.ZERO if TRUE in (nan, up, down) else real, nan, up, down)
 
 
 def exactly(value: Rational | float) -> Number:

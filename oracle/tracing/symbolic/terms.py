@@ -249,7 +249,7 @@ def _compare(op: str, a: Term) -> Term:
     if shift == 0 and all(_is_indicator(atom) and weight > 0 for atom, weight in atoms):
         counted = some(*(atom.args[0] for atom, _ in atoms))
         return counted if op == "positive" else negation(counted)
-    return _make(op, (scaled(a, quotient(1, factor if op == "zero" else abs(factor))),))
+    return _make(op, (scaled(a, quotient(1, factor if op == "zero" else max(factor, -factor))),))
 
 
 def positive(a: Term) -> Term:

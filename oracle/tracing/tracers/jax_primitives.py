@@ -233,7 +233,8 @@ def _dynamic_update(kind: Kind, a: Symbolic, update: Symbolic, *starts: Symbolic
 
 
 def _slice(kind: Kind, a: Symbolic, *, start_indices: Any, limit_indices: Any, strides: Any) -> Cells:
-    return a.cells[(*map(slice, start_indices, limit_indices, strides or [1] * a.cells.ndim), ...)]
+    key: Any = (*map(slice, start_indices, limit_indices, strides or [1] * a.cells.ndim), ...)
+    return np.asarray(a.cells[key])
 
 
 PRIMITIVES: dict[str, Handler] = {

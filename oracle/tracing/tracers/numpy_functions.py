@@ -48,6 +48,12 @@ def _extreme(name: str) -> Handler:
     )
 
 
+def _average(result: Any, a: Any, axis: Any = None, weights: None = None) -> Cells:
+    if weights is not None:
+        unsupported("numpy.average with weights")
+    return reduction("mean", result, a, axis, False)
+
+
 def _skipping_nan(name: str, neutral: float) -> Handler:
     def handler(result: Any, a: Any, axis: Any = None, *, keepdims: bool = False) -> Cells:
         cells = cells_of(a)
@@ -153,7 +159,7 @@ COMPUTING: dict[Handler, Handler] = {
     np.nanmax: _skipping_nan("max", -np.inf),
     np.nanmin: _skipping_nan("min", np.inf),
     np.nansum: _skipping_nan("sum", 0),
-    np.average: lambda result, a, axis=None: reduction("mean", result, a, axis, False),
+    np.average: _average,
     np.count_nonzero: lambda result, a, axis=None, *, keepdims=False: lanes.reduced(
         "sum", cells_of(a, bool), axis, keepdims
     ),
