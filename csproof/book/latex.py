@@ -229,7 +229,9 @@ def _vector(term: Term) -> Piece:
         entries, rest = [*entries, rest.args[1]], rest.args[2]
     if entries and not any(index in entry.free for entry in (*entries, rest)):
         return Piece(f"({', '.join(map(latex, [*entries, rest]))})")
-    return _whole(body, index) or Piece(f"{bracketed(latex(body))}_{script(latex(index))}")
+    has_brackets = body.op == "if" and not _is_indicator(body)
+    entry = latex(body) if has_brackets else bracketed(latex(body))
+    return _whole(body, index) or Piece(f"{entry}_{script(latex(index))}")
 
 
 def _whole(entry: Term, index: Term) -> Piece | None:

@@ -10,7 +10,7 @@ from .content import Block, Inline, Item, Items, Math, Paragraph, joined
 from .latex import binding, conjuncts, disjuncts, latex
 
 _LINE = 60
-_MAX_PARTS, _SAMPLE = 8, 3
+MAX_PARTS, _SAMPLE = 8, 3
 """A formula that a program wrote may have hundreds of like parts. Only a sample of those is shown."""
 
 
@@ -54,7 +54,7 @@ def _items(formula: Term) -> list[Item]:
 
 
 def _listed(parts: Sequence[Term], item: Callable[[Term], Item]) -> list[Item]:
-    if len(parts) <= _MAX_PARTS:
+    if len(parts) <= MAX_PARTS:
         return list(map(item, parts))
     return [
         *map(item, parts[:_SAMPLE]),

@@ -77,8 +77,8 @@ def plane_plot(case: Case) -> Plot:
     least = [point for point, height in heights.items() if height == case.minimum]
     levels = [case.minimum + Fraction(step, 5) for step in range(11)]
     shapes = [Surface("risk", heights, triangles, levels), *_spanned(least, triangles)]
-    x, y = max(least)
-    shapes.append(Label((x + 0.15, y + 0.2), "minimizers", RED, "left"))
+    x, y = max(least, key=lambda point: (point[1], -point[0]))
+    shapes.append(Label((x, y + 0.3), "minimizers", RED))
     window = (_PLANE[0], _PLANE[-1])
     return Plot((4.8, 3.9), window, window, shapes, ("$s_1 - s_0$", "$s_2 - s_0$"))
 

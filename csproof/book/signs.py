@@ -6,6 +6,7 @@ from fractions import Fraction
 from ..kernel.terms import Definition
 
 _GREEK = {name: name for name in ("alpha", "beta", "gamma", "delta", "eta", "theta", "mu", "pi", "xi")}
+_GREEK |= {name: name for name in ("tau", "rho", "sigma", "omega")}
 _GREEK |= {"lam": "lambda", "epsilon": "varepsilon"}
 PLACE = re.compile(r"#([A-Za-z]\w*)")
 
@@ -55,6 +56,7 @@ _FORMS = {
     "mean_optimum": [r"(#w, #b) \text{ minimizes } J_#c^{\text{mean}}"],
     "lambda_optimum": [r"(#w, #b) \text{ minimizes } J_#lam"],
     "hard_optimum": [r"\text{HardOptimum}(#w, #b)"],
+    "constant_objective": [r"Q_#N(#s)"],
     "radius": [r"\text{radius}(#f)"],
 }
 WRITTEN_OUT = frozenset({"combination"})

@@ -7,12 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from csproof.book.abbreviations import abbreviated, abbreviations
 from csproof.book.breaks import flat, parts, width
 from csproof.book.content import Script, words
 from csproof.book.latex import latex
 from csproof.book.outline import outline
 from csproof.book.signs import numeral
-from csproof.kernel.terms import BOOL, INT, MATRIX, REAL, VECTOR
+from csproof.kernel.terms import BOOL, INT, MATRIX, REAL, VECTOR, substitute
 from csproof.theorems.catalogue.cs_loss import loss, rival, s, t
 from csproof.theorems.catalogue.cs_risk import p, risk
 from csproof.theorems.entries import Statement
@@ -119,6 +120,16 @@ def test_each_mutant_of_a_statement_reads_differently(proofs):
                 assert outline(mutant) != outline(statement.formula), statement.name
                 compared += 1
     assert compared > len(statements)
+
+
+def test_letters_stand_for_exactly_what_they_replace(proofs):
+    shortened = 0
+    for formula in (outcome.theorem.formula for outcome in proofs.outcomes.values()):
+        letters = abbreviations(formula)
+        short = abbreviated(formula, letters)
+        assert substitute(short, {name: term for term, name in letters.items()}) == formula
+        shortened += short != formula
+    assert shortened
 
 
 def test_no_two_definitions_look_alike(proofs):

@@ -11,6 +11,7 @@ from ...theorems.entries import Pitfall, Statement, Step
 from ...theorems.evaluation import evaluate
 from ...theorems.notation import subterms
 from ...theorems.session import Outcome
+from ..abbreviations import abbreviated, abbreviations
 from ..breaks import width
 from ..content import (
     Block,
@@ -77,14 +78,18 @@ def _entry(outcome: Outcome, definitions: Sequence[Block]) -> list[Block]:
         _lead("Theorem.", *words(entry.words)),
         as_proved(entry),
         _lead("Idea.", *words(entry.idea)),
-        _proof("Proof", outcome.steps, entry.claim),
+        _proof("Proof", outcome.steps, entry.claim, abbreviations(entry.formula)),
         _lead("Example.", *_instance(outcome.values, [entry.claim])),
     ]
 
 
 def as_proved(statement: Statement) -> Panel:
+    letters = abbreviations(statement.formula)
+    *given, claim = (abbreviated(each, letters) for each in (*statement.given, statement.claim))
+    meanings = joined([Math(f"{latex(name)} := {latex(term)}") for term, name in letters.items()])
+    blocks: list[Block] = [_lead("Write", *meanings)] if letters else []
     scope = Paragraph(["As proved, for ", *words(statement.scope), "."], aside=True)
-    return Panel("proved", [*_implication(statement.given, statement.claim), scope])
+    return Panel("proved", [*blocks, *_implication(given, claim), scope])
 
 
 def _implication(given: Sequence[Term], claim: Term) -> list[Block]:
@@ -103,17 +108,19 @@ def _pitfall(entry: Pitfall, outcome: Outcome, definitions: Sequence[Block]) -> 
         _lead("False claim.", "“", *words(entry.words), ".”"),
         Panel("false", [*_implication(given, claim), scope]),
         _lead("Witness.", *_instance(outcome.values, entry.violation)),
-        _proof("Why that refutes it", outcome.steps, ~false, conditions),
+        _proof("Why that refutes it", outcome.steps, ~false, {}, conditions),
         _lead("Correction.", *words(entry.correction), " See ", cited(entry.corrected_by.name), "."),
     ]
 
 
-def _proof(title: str, steps: Sequence[Step], goal: Term, opening: Sequence[Block] = ()) -> Fold:
+def _proof(
+    title: str, steps: Sequence[Step], goal: Term, letters: Mapping[Term, Term], opening: Sequence[Block] = ()
+) -> Fold:
     items = []
     for step in steps:
         is_goal = step.claim == goal
         ending = "So the claim is false." if opening else "This gives the theorem."
-        claim = [Paragraph([ending])] if is_goal else outline(step.claim)
+        claim = [Paragraph([ending])] if is_goal else outline(abbreviated(step.claim, letters))
         items.append(Item([*words(step.name), "."], [*claim, _reasons(step, steps)]))
     count = f"{len(steps)} step{'s' * (len(steps) > 1)}"
     return Fold(f"{title}, in {count}", [*opening, Items(items, numbered=True)])

@@ -59,7 +59,7 @@ def trust_page(outcomes: Mapping[str, Outcome]) -> Page:
     ]
     blocks: list[Block] = [
         *prose("A checked proof moves your trust to whatever checked it. This page says what that is."),
-        Heading("What is trusted"),
+        Heading("What you must trust"),
         bullets(
             """**The definitions.** A theorem is about the [[notation|definitions]] as they are written. No
             solver can tell whether they are what you mean, so read them. That they agree with the code that
@@ -74,6 +74,7 @@ def trust_page(outcomes: Mapping[str, Outcome]) -> Page:
             """**The typesetting.** The formulas are printed from the proved ones by code outside the
             kernel. `csproof prove --json` gives each in plain text, with nothing left out.""",
         ),
+        Heading("The rules of the kernel", level=3),
         Table([["Rule"], ["What it says"]], rules),
         Heading("What is not trusted"),
         bullets(

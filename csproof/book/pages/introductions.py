@@ -2,7 +2,7 @@
 
 INTRODUCTIONS = {
     "Sums and distributions": """
-        The theorems of this book hold for every number of labels, samples and features, so their sums cannot
+        The main theorems hold for every number of labels, samples and features, so their sums cannot
         be written out. Sums and maxima are defined by recursion, and their familiar rules are proved here by
         induction. On a first reading, skip to the next chapter.""",
     "The Crammer-Singer loss": r"""

@@ -64,6 +64,10 @@ def notation_page(chapters: Chapters) -> Page:
             values of its letters that meet its hypotheses. Skim this page now, and come back when you need
             it: the chapters repeat each definition where it is first used."""
         ),
+        *prose(
+            """A long formula is set as a list. All items of a list hold together, unless it opens with “at
+            least one”. Each step of a proof may assume the hypotheses of its theorem."""
+        ),
         Heading("Signs"),
         _glossary("Sign", _SIGNS),
         Heading("Letters"),
@@ -97,7 +101,7 @@ def _anchor(definition: Definition) -> str:
 
 
 def definition_link(definition: Definition) -> Link:
-    return Link(definition.name.replace("_", " "), _anchor(definition))
+    return Link(Styled("code", definition.name), _anchor(definition))
 
 
 def defined(definition: Definition, lead: str = "") -> Panel:
