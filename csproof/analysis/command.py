@@ -184,6 +184,8 @@ def _bounded_program(request: Request, deadline: Deadline) -> RiskProgram:
 def _descents(program: RiskProgram) -> Iterator[tuple[int, Ray]]:
     """Each label whose loss is not bounded below, with a direction in which it falls."""
     for label in range(program.classes):
+        if program.parts.plainly_bounded(label):
+            continue
         try:
             program.minimize(unit(label, program.classes))
         except Unbounded as error:

@@ -18,6 +18,8 @@ _NUMERIC = re.compile(r"[+\-−]?[\d.,/]+([eE][+-]?\d+)?")
 
 # Comments, a spreadsheet's note of its separator, and a code fence. A cell such as #N/A is none of them.
 _NOT_DATA = re.compile(r"^\s*(#|//|sep=|```).*|\s#\s.*")
+# As NumPy prints a matrix: brackets, and no commas.
+_PRINTED_ARRAY = re.compile(r"\[\s*(\[[^][,]*\]\s*)+\]")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -31,7 +33,10 @@ def read_costs(value: object, classes: int) -> Costs:
         raise InputError(f"costs must be a list of rows, not {shown(value)}")
     rows = [read_vector(row, f"costs, row {y + 1}") for y, row in enumerate(islice(value, MAX_ENTRIES))]
     if len(rows) != classes:
-        raise InputError(f"costs needs {classes} rows, one for each true label, but has {len(rows)}")
+        # A data frame heads its columns 0, 1, 2. So does the first row of ordinal costs, so do not guess.
+        headed = len(rows) == classes + 1 and _counts_up([str(cost) for cost in rows[0]])
+        hint = "; if the first is a header, delete it or put # before it" if headed else ""
+        raise InputError(f"costs needs {classes} rows, one for each true label, but has {len(rows)}{hint}")
     for y, row in enumerate(rows):
         if len(row) != classes:
             raise InputError(
@@ -65,6 +70,8 @@ def _parsed(text: str, classes: int) -> object:
     lines = [_NOT_DATA.sub("", line).rstrip(" \x1a") for line in text.splitlines()]
     lines = [line for line in lines if line.strip()]
     body = "\n".join(lines).strip()
+    if _PRINTED_ARRAY.fullmatch(body):
+        return [row.split() for row in re.findall(r"\[([^][]*)\]", body)]
     if re.match(r"\[\s*\[|\{", body):
         return _json(body)
     if body.startswith("[") and body.endswith("]"):

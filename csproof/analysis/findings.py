@@ -80,6 +80,9 @@ class Analysis(Report):
 
     def _calibration(self) -> Iterator[str]:
         title, kind = ("Calibrated", "0-1") if self.costs is None else ("Calibrated for the costs", "cost")
+        if self.costs is not None and self.calibrated is not None:
+            # Headers and names in a file are skipped, so show what was taken for the matrix.
+            yield f"Costs, a row for each true label: {', '.join(map(listed, self.costs))}"
         if self.witness is not None:
             flaw = "is not a most probable label" if self.costs is None else "is not a cheapest prediction"
             yield f"{title}: no"

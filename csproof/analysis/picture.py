@@ -94,6 +94,8 @@ def _draw_regions(axes: Any, theorem: Theorem) -> dict[str, Any]:
             keys[("minimum risk " if written else f"{number + 1}:  minimum risk ") + found[number].risk] = (
                 patch
             )
+    if len(found) > _MAX_LEGEND:
+        keys[f"from {_MAX_LEGEND + 1} on:  in the order of the report"] = axes.plot([], [], " ")[0]
     return keys
 
 

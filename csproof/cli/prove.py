@@ -1,3 +1,4 @@
+import gc
 from typing import Annotated
 
 import typer
@@ -32,6 +33,8 @@ def prove(
 
     Example: csproof prove cs.minimum_risk --solver both
     """
+    # Nearly all that a run makes lives to its end, so looking for garbage would only cost time.
+    gc.disable()
     from .. import theorems
 
     run(lambda: theorems.prove(names or [], solver=solver, export=export, timeout=timeout), as_json=as_json)

@@ -110,6 +110,8 @@ class _Expansion:
             part = items[start:stop:step]
             self._do.spend(len(part))
             return part
+        if isinstance(node.slice, ast.Tuple):
+            raise Fault("an index is one number, not a list; write table[i][j] for table[i, j]")
         index = whole(self._value(node.slice, names), "an index")
         if not -len(items) <= index < len(items):
             raise Fault(f"index {index} is out of range for a list of {len(items)}", depends_on_indices=True)

@@ -21,8 +21,8 @@ _REFUSED_OPERATORS = {
     ast.RShift: ">> is not allowed",
     ast.Invert: "~ is not allowed",
     ast.MatMult: "@ is not allowed; write the sum out with sum(...)",
-    ast.Is: "is is not allowed; compare with ==",
-    ast.IsNot: "is not is not allowed; compare with !=",
+    ast.Is: "'is' is not allowed; compare with ==",
+    ast.IsNot: "'is not' is not allowed; compare with !=",
 }
 
 

@@ -10,6 +10,7 @@ from fractions import Fraction
 
 from .terms import BOOL, ENTRY, REAL, Term
 
+LINEAR = "(set-logic QF_AUFLIRA)"
 _RENAMED = {"if": "ite", "real": "to_real"}
 _UNKNOWN = ("variable", "at", "apply", "forall", "exists")
 
@@ -17,15 +18,16 @@ _UNKNOWN = ("variable", "at", "apply", "forall", "exists")
 def question(premises: Sequence[Term], goal: Term, *, linear: bool) -> str:
     writer = _Writer(linear)
     assertions = [f"(assert {writer.text(formula)})" for formula in (*premises, ~goal)]
-    logic = "QF_NRA" if writer.only_reals else "QF_UFNIRA"
-    return "\n".join([f"(set-logic {logic})", *writer.declarations, *assertions, "(check-sat)", ""])
+    nonlinear = "(set-logic QF_NRA)" if writer.only_reals else "(set-logic QF_UFNIRA)"
+    logic = nonlinear if writer.multiplies else LINEAR
+    return "\n".join([logic, *writer.declarations, *assertions, "(check-sat)", ""])
 
 
 class _Writer:
     def __init__(self, linear: bool) -> None:
         self._linear = linear
         self.declarations: list[str] = []
-        self.only_reals = True
+        self.only_reals, self.multiplies = True, False
         self._symbols: dict[Hashable, str] = {}
         self._texts: dict[Term, str] = {}
 
@@ -34,6 +36,9 @@ class _Writer:
             self.only_reals &= term.sort in (BOOL, REAL)
             is_product = term.op == "*" and all(arg.op != "number" for arg in term.args)
             is_unknown = term.op in _UNKNOWN or (is_product and self._linear)
+            self.multiplies |= (is_product and not is_unknown) or (
+                term.op == "/" and term.args[1].op != "number"
+            )
             text = self._texts[term] = self._unknown(term) if is_unknown else self._known(term)
         return text
 

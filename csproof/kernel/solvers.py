@@ -3,10 +3,13 @@
 import math
 import time
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 import z3
 
 from ..deadline import Deadline
+from .smtlib import LINEAR
 from .terms import require
 
 
@@ -25,6 +28,10 @@ class Solvers:
     seed: int = 0
     context: z3.Context = field(default_factory=z3.Context, init=False, repr=False)
     """Its own, so that no answer depends on what the rest of the program has asked z3."""
+
+    @cached_property
+    def linear_z3(self) -> Any:
+        return _new_z3(self)
 
 
 @dataclass(frozen=True)
@@ -52,10 +59,23 @@ def confirm(script: str, solvers: Solvers) -> Check:
 
 
 def _ask_z3(script: str, solvers: Solvers, milliseconds: int) -> str:
+    # Setting up a solver takes longer than most steps. A nonlinear search is fragile, and gets its own.
+    solver = solvers.linear_z3 if script.startswith(LINEAR) else _new_z3(solvers)
+    context = solver.ctx.ref()
+    z3.Z3_update_param_value(context, "timeout", str(milliseconds))
+    solver.push()
+    try:
+        for assertion in z3.parse_smt2_string(script, ctx=solver.ctx):
+            z3.Z3_solver_assert(context, solver.solver, assertion.as_ast())
+        return str(solver.check())
+    finally:
+        solver.pop()
+
+
+def _new_z3(solvers: Solvers) -> Any:
     solver = z3.SimpleSolver(solvers.context)
-    solver.set(timeout=milliseconds, random_seed=solvers.seed, ctrl_c=False)
-    solver.from_string(script)
-    return str(solver.check())
+    solver.set(random_seed=solvers.seed, ctrl_c=False)
+    return solver
 
 
 def _ask_cvc5(script: str, solvers: Solvers, milliseconds: int) -> str:

@@ -182,7 +182,10 @@ class _NamedMaxima(Z3Arithmetic):
             if name in self._undefined:
                 count, texts = self._undefined.pop(name)
                 if count > 1 and comb(len(texts), count) > _MAX_SUBSETS:
-                    raise Undecided(f"a sorted list of {len(texts)} terms is too long for z3")
+                    raise Undecided(
+                        f"a sorted list is too long: the {count} largest of its {len(texts)} terms can be "
+                        f"chosen in more than the limit of {_MAX_SUBSETS} ways"
+                    )
                 yield from self.newly_used(" ".join(texts))
                 yield name, [f"(+ 0.0 {' '.join(subset)})" for subset in combinations(texts, count)]
 

@@ -22,6 +22,10 @@ class Summands:
     weights: tuple[dict[int, Exact], ...]
     """For each label, the positive weight of each of its summands."""
 
+    def plainly_bounded(self, label: int) -> bool:
+        """Whether each summand has a constant case. That bounds the loss below, but is not needed for it."""
+        return all(any(not any(case[:-1]) for case in self.cases[m]) for m in self.weights[label])
+
     def losses(self, chosen: Sequence[Row]) -> list[Row]:
         """Each label's loss, where each summand equals the case chosen for it."""
         return [reduce(_add, (_scale(chosen[m], w) for m, w in label.items())) for label in self.weights]

@@ -103,6 +103,12 @@ class Proof:
         base, step = rules.induction_cases(so_far, count)
         empty = [rules.unfold(Sum(0, terms)) for _, terms in summands]
         longer = [rules.unfold(Sum(count + 1, terms)) for _, terms in summands]
+        # An empty sum is its own double, and so then is any multiple of it.
+        empty += [
+            self._distributed(factor, *[Sum(0, terms)] * 3)
+            for factor, terms in summands
+            if factor is not None
+        ]
         longer += [
             self._distributed(factor, Sum(count + 1, terms), Sum(count, terms), terms[count])
             for factor, terms in summands

@@ -37,10 +37,10 @@ class Outcome:
 
 
 class Session:
-    def __init__(self, solvers: Sequence[str], deadline: Deadline, seed: int = 0) -> None:
+    def __init__(self, solvers: Sequence[str], deadline: Deadline) -> None:
         self.outcomes: dict[str, Outcome] = {}
         """By name, each after those that it depends on."""
-        self._solvers, self._deadline, self._seed = tuple(solvers), deadline, seed
+        self._solvers, self._deadline = Solvers(tuple(solvers), deadline), deadline
 
     def settle(self, entry: Entry) -> Outcome:
         if entry.name not in self.outcomes:
@@ -72,7 +72,7 @@ class Session:
 
     def _argued(self, name: str, given: Sequence[Term], claim: Term, argument: Argument) -> tuple[Step, ...]:
         progress(f"proving {name}")
-        proof = Proof(given, claim, Solvers(self._solvers, self._deadline, self._seed), self._lemma)
+        proof = Proof(given, claim, self._solvers, self._lemma)
         argument(proof)
         held = proof.steps[-1].theorem
         is_proof = type(held) is Theorem and held.formula == assuming(given, claim)

@@ -142,6 +142,7 @@ def test_too_many_pieces_to_list_keeps_the_rest(monkeypatch):
         ("perceptron", {"classes": 4, "plot": "a.png"}, "classes must be 3"),
         ("perceptron", {"plot": "a.doc"}, ".png, .svg or .pdf"),
         ("max(s) - 2 * s[y]", {"sum_zero": True}, "not bounded below"),
+        ("max(0, 1 - s[y]) + max(s[0], s[1])", {}, "not bounded below"),
         ("max(0, 1 - s[y]) + sum(s)", {}, "try --sum-zero"),
         ("abs(s[0]) - (y == 2) * s[1]", {}, "for y = 2 it falls without limit at s = t·(0, 1, 0)"),
     ],
@@ -154,3 +155,9 @@ def test_bad_input(loss, options, words):
 
 def test_bad_input_on_the_command_line():
     assert_refused(run("analyze", "min(1, abs(s[y]))", "--classes", 3), "not convex", "midpoint")
+
+
+def test_a_long_sorted_list_is_unknown_and_names_the_limit():
+    analysis = analyze("sum(sorted(s)[-8:]) - 8 * s[y]", classes=16)
+    assert analysis.verdict == "unknown"
+    assert "more than the limit of 2000 ways" in analysis.results[-1].reason

@@ -24,6 +24,11 @@ def test_rows_are_true_labels_and_columns_are_predictions():
     assert not analyze(weighted, classes=2).calibrated
 
 
+def test_the_text_shows_the_costs_as_they_were_read():
+    text = str(analyze("hinge", classes=2, costs=",no,yes\nno,0,0.5\nyes,3,0"))
+    assert "Costs, a row for each true label: (0, 1/2), (3, 0)\n" in text
+
+
 def test_a_symmetric_loss_against_uneven_costs():
     assert analyze("lee-lin-wahba", classes=3, costs="5,7,7;2,0,2;1,1,-1").regret_constant == 2
     assert analyze("perceptron", classes=2, costs="1,1;4,4").regret_constant == 0
@@ -55,6 +60,7 @@ def test_the_worst_relabelling_is_that_of_brute_force():
         PLAIN,
         MATRIX,
         np.array(MATRIX, dtype=float),
+        str(np.array(MATRIX, dtype=float)),
     ],
 )
 def test_inline(value):
@@ -86,6 +92,8 @@ def test_files_as_people_save_them(tmp_path, content):
     ("value", "words"),
     [
         ("0,1;1,0", "needs 3 rows"),
+        ("0,1,2\n0,1,1\n1,0,1\n1,1,0", "has 4; if the first is a header, delete it"),
+        ("[[0. 1. 1.]\n [1. 0.]\n [1. 1. 0.]]", "row 2: it needs 3 entries"),
         ("0,1,1;1,0;1,1,0", "row 2: it needs 3 entries"),
         ("0,1,1,1;1,0,1,1;1,1,0,1", "row 1: it needs 3 entries"),
         ("0,x,1;0,1,1;1,0,1;1,1,0", "'x' is not a finite number"),

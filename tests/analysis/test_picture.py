@@ -51,6 +51,12 @@ def test_a_formula_stays_text_in_svg(tmp_path):
     assert ElementTree.parse(tmp_path / "a.svg").getroot().tag.endswith("svg")
 
 
+def test_the_legend_accounts_for_every_numbered_region(tmp_path):
+    loss = "sum((j + 2 * y + 1) * max(0, 1 + j + s[j] - s[y]) for j in range(K) if j != y) + abs(s[y]) / 3"
+    assert len(analyze(loss, classes=3, plot=tmp_path / "a.svg").groups) > 12
+    assert "from 13 on" in (tmp_path / "a.svg").read_text()
+
+
 def test_a_refusal_leaves_an_old_plot_alone(tmp_path):
     path = tmp_path / "plot.png"
     path.write_bytes(b"old")

@@ -109,7 +109,7 @@ def test_each_exported_file_stands_alone(report, folder):
     assert len(files) == len(scripts(report))
     for file in files:
         context = z3.Context()
-        answer = z3.Z3_eval_smtlib2_string(context.ref(), "(set-option :timeout 60000)" + file.read_text())
+        answer = z3.Z3_eval_smtlib2_string(context.ref(), file.read_text())
         assert answer == "unsat\n", file.name
 
 

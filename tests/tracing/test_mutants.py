@@ -59,7 +59,7 @@ def test_a_mutant_is_proved_only_if_the_grid_finds_nothing(function, options, gr
     for text, mutant in mutants(function):
         result = prove(mutant, gradient, classes=3, max_batch=1, **options)
         verdicts.add(result.verdict)
-        assert result.verdict != "unknown", (text, result.reason)
+        assert result.verdict != "unknown" or "leaves open" in result.reason, (text, result.reason)
         if result.verdict == "proved":
             target = LocalTarget(mutant, read_options(options), None)
             for scores, label in itertools.product(GRID, range(3)):

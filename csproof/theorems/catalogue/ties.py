@@ -4,7 +4,7 @@ Each right-hand side here is made by running that code on the kernel's terms.
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 from ... import conditional, losses
 from ...deadline import Deadline
@@ -129,7 +129,8 @@ def _tied_to_pieces(K: int, deadline: Deadline) -> Statement:
     from ...piecewise import pieces  # This brings in SymPy, which no other proof needs.
 
     scores, derived = first(K, s), pieces(losses.CRAMMER_SINGER, K, deadline)
-    regions = [all_of(*[side(scores, TERMS) >= 0 for side in piece.region]) for piece in derived]
+    holds = cache(lambda side: side(scores, TERMS) >= 0)
+    regions = [all_of(*map(holds, piece.region)) for piece in derived]
 
     risks = [eq(risk(K, p, s), piece.risk(first(K, p), scores, TERMS)) for piece in derived]
 
