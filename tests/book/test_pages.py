@@ -56,7 +56,7 @@ def test_every_entry_has_all_its_parts(markdown_book, proofs):
         )
         assert all(part in section for part in [*parts, "> ", "<details>"]), name
         assert len(re.findall(r"^\d+\. ", section, re.MULTILINE)) == len(outcome.steps), name
-        depends = section.split("Depends on ")[1].split(" Used by ")[0]
+        depends = re.split(" Used by | Definitions: ", section.split("Depends on ")[1])[0]
         assert tuple(re.findall(r"\[`(\S+)`\]", depends)) == outcome.depends_on
         assert name.startswith("tie.") or "left out here" not in section
 
