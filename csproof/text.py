@@ -71,7 +71,7 @@ def explained(result: Result) -> str:
 def tally(results: Sequence[Result]) -> str:
     counts = Counter(
         result.verdict
-        + ("" if result.known is None else " as expected" if result.ok else " though declared known")
+        + ("" if result.known is None else " as expected" if result.ok else " though expected to be refuted")
         for result in results
     )
     return ", ".join(f"{count} {verdict}" for verdict, count in counts.items())

@@ -79,6 +79,22 @@ def test_a_closed_pipe_is_no_error(arguments):
     assert process.returncode == 0
 
 
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_full_disk_is_named():
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([CSPROOF, "risk", "--p", "1,0"], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.returncode == 2
+    assert done.stderr == "error: cannot write to standard output: No space left on device\n"
+
+
+@pytest.mark.parametrize("columns", ["50", "72", "80"])
+@pytest.mark.parametrize(("command", "name"), [("check", "--no-labels-first"), ("certify", "--class-weight")])
+def test_narrow_help_keeps_flags_whole(columns, command, name):
+    shown = run(command, "--help", env=os.environ | {"COLUMNS": columns}).stdout
+    assert name in shown
+    assert "… " not in shown
+
+
 def test_an_ascii_locale_is_no_error():
     done = run("prove", "cs.zero_loss", env=os.environ | {"PYTHONIOENCODING": "ascii"})
     assert (done.returncode, done.stderr) == (0, "")

@@ -66,8 +66,9 @@ class Analysis(Report):
             if any(rank in group.risk for rank in ranks[1:] for group in shown):
                 yield f"  {' ≥ '.join(ranks)} are the probabilities in descending order."
             yield f"  {count} pieces. Each below is shown with p0 as p_max, and stands for its relabellings."
-        for group in shown:
-            yield f"\n  {group.risk}" + (f"  ({group.size} pieces)" if group.size > 1 else "")
+        for number, group in enumerate(shown, 1):
+            mark = f"{number}: " if self.plot else ""  # As the plot numbers its regions.
+            yield f"\n  {mark}{group.risk}" + (f"  ({group.size} pieces)" if group.size > 1 else "")
             more = [f"and {len(group.region) - _WALLS_SHOWN} more"] * (len(group.region) > _WALLS_SHOWN)
             yield (
                 f"    where {', '.join(group.region[:_WALLS_SHOWN] + more)}"

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from ..deadline import listening
+from ..errors import InputError
 from ..results import Document
 from ..text import lines, plain, plain_text, printable
 
@@ -34,9 +35,11 @@ def run(command: Callable[[], Document], *, as_json: bool) -> None:
         else:
             print(plain_text(document))
         sys.stdout.flush()
-    except BrokenPipeError:
-        # The reader has left, as `head` does. The verdict still decides the exit code.
+    except OSError as failure:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # If the reader has only left, as `head` does, the verdict still decides the exit code.
+        if not isinstance(failure, BrokenPipeError):
+            raise InputError(f"cannot write to standard output: {failure.strerror}") from None
     for error in document.errors:
         complain(error)
     raise typer.Exit(document.exit_code)

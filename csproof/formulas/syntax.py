@@ -98,7 +98,9 @@ class Source:
         if isinstance(node.value, int):
             return Fraction(node.value)
         if not isinstance(node.value, float):
-            raise self.error(f"{shown(self._spelling(node))} is not allowed: a constant is a number", node)
+            raise self.error(
+                f"{shown(self._spelling(node))} is not allowed: a constant is a real number", node
+            )
         try:
             return read_number(self._spelling(node).replace("_", ""), "a constant")
         except InputError as error:

@@ -87,6 +87,8 @@ def derive(
 
 
 def _legend(loss: Loss) -> str:
+    if loss.sum_zero:
+        return "The pieces cover all scores, also those that do not sum to 0."
     return "s0 is the score; p0 and p1 are the probabilities of the labels −1 and +1." if loss.binary else ""
 
 

@@ -133,13 +133,19 @@ def _classes(trained: Trained, data: Data, labels: tuple[Label, ...]) -> Integer
     return classes
 
 
+_MISSING_CLASS = (
+    "; if a label has no sample, name them all with labels; "
+    "if all its samples have weight 0, leave them out of the fit and of the data"
+)
+
+
 def _require_rows(trained: Trained, classes: int, multiclass: str | None) -> None:
     rows, pairs = len(trained.weights), classes * (classes - 1) // 2
     if rows != (pairs if multiclass == "one-vs-one" or rows == 1 else classes):
         hint = "; for a row for each pair, say multiclass one-vs-one" if rows == pairs else ""
         raise InputError(
             f"{trained.name} has {rows} row(s) of weights, which does not fit {classes} label(s)"
-            + (hint or "; if a label has no sample, name them all with labels")
+            + (hint or _MISSING_CLASS)
         )
     if multiclass and rows > MAX_PROBLEMS:
         raise InputError(f"{trained.name} has {rows:,} binary problems, past the limit of {MAX_PROBLEMS:,}")

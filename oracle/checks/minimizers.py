@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import chain, islice, product
+from math import floor
 
 import numpy as np
 
@@ -132,6 +133,17 @@ def _risk_below(loss: Loss, p: list[Fraction], bound: Fraction, deadline: Deadli
     return [value_in(solver.model(), score) for score in scores] if answer == z3.sat else []
 
 
+def _better_scores(
+    loss: Loss, p: list[Fraction], risk: Fraction, allowance: Fraction, deadline: Deadline
+) -> list[Fraction]:
+    """As `_risk_below`. Scores that are barely better have long digits, so round bounds are tried too."""
+    barely = _risk_below(loss, p, risk - allowance, deadline)
+    for grid in (1, 10, 1000) if barely else ():
+        if clearly := _risk_below(loss, p, Fraction(floor((risk - allowance) * grid), grid), deadline):
+            return clearly
+    return barely
+
+
 def _attains_minimum(rule: Rule, subject: Subject, case: Distribution) -> None:
     scores, dtype = _scores(subject, case)
     if not np.isfinite(scores).all():
@@ -153,7 +165,7 @@ def _attains_minimum(rule: Rule, subject: Subject, case: Distribution) -> None:
     allowance += (subject.options.rtol or 0) * max(abs(risk), margin)
     if rule.loss in _THEOREMS:
         expected, words = Record(risk=minimum_risk(p) * margin), f"the minimum ({regime(p)} regime) is"
-    elif better := _risk_below(loss, p, risk - allowance, subject.deadline):
+    elif better := _better_scores(loss, p, risk, allowance, subject.deadline):
         expected, words = Record(risk=conditional_risk(p, better, loss), scores=better), "other scores reach"
     else:
         return

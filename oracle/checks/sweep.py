@@ -49,6 +49,9 @@ class _Tally:
     def add(self, case: Case, extent: dict[str, float]) -> None:
         self.judged += 1
         self.dtypes[case.dtype] = None
+        self.widen(extent)
+
+    def widen(self, extent: dict[str, float]) -> None:
         for name, value in extent.items():
             low, high = self.ranges.get(name, (value, value))
             if not low <= value <= high or name not in self.ranges:
@@ -93,7 +96,7 @@ class Sweep(Generic[C]):
                 # Each crash costs a new process, so a shape that has caused one is not tried again.
                 if (shape := tuple(size for name, size in sizes.items() if name[0] != "|")) in fatal:
                     continue
-                self._visit(case, sizes, count)
+                self._visit(case, extent, count)
                 if self._subject.crashes > crashes:
                     fatal.add(shape)
                 if self._subject.keeps_crashing:
@@ -104,11 +107,12 @@ class Sweep(Generic[C]):
             last = ", ".join(f"{name} = {value:g}" for name, value in extent(case).items()) if case else ""
             self._give_up(f"{error}" + f"; the last input had {last}" * bool(last))
 
-    def _visit(self, case: C, extent: dict[str, float], count: int) -> None:
+    def _visit(self, case: C, extent: Callable[[C], dict[str, float]], count: int) -> None:
         self._subject.turn_to(case)
         # Once the target is known to be wrong, the other checks look at everything, to say how.
         thorough = self._tallies[self._checks[0].name].fault is not None
         found: list[tuple[Check[C], Fault]] = []
+        sizes = extent(case)
         for check in self._checks:
             tally = self._tallies[check.name]
             if not tally.open or (count % check.every and not thorough and not found):
@@ -123,12 +127,12 @@ class Sweep(Generic[C]):
             if fault is not None and not self._answers_for(check, fault, case):
                 tally.skipped += 1
                 continue
-            tally.add(case, extent)
+            tally.add(case, sizes)
             if fault is not None:
                 tally.fault = fault
                 found.append((check, fault))
         for check, fault in found:
-            self._shrink(check, case, fault)
+            self._shrink(check, case, fault, extent)
 
     def _attempt(self, check: Check[C], case: C) -> Fault | None:
         try:
@@ -154,7 +158,9 @@ class Sweep(Generic[C]):
             return None
         return again if type(again) is type(fault) else None
 
-    def _shrink(self, check: Check[C], case: C, fault: Fault) -> None:
+    def _shrink(
+        self, check: Check[C], case: C, fault: Fault, extent: Callable[[C], dict[str, float]]
+    ) -> None:
         tally = self._tallies[check.name]
         progress(f"shrinking the witness of {check.name}")
         if self._fails_alike(check, case, fault) is None:
@@ -170,6 +176,7 @@ class Sweep(Generic[C]):
                 calls += 1 + complexity[0] // 400  # Exact arithmetic on a large input takes long.
                 if smaller := self._fails_alike(check, candidate, fault):
                     case, tally.fault, start = candidate, smaller, place or 1
+                    tally.widen(extent(case))  # The scope must include its own witness.
                     break
                 if calls >= SHRINK_CALLS or self._subject.keeps_crashing:
                     return

@@ -1,6 +1,7 @@
 """The `csproof` entry point: the commands of the mathematics, and those of the oracle."""
 
 import io
+import shutil
 import sys
 from collections.abc import Callable
 
@@ -19,6 +20,8 @@ app = typer.Typer(
     epilog="Exit codes: 0 as expected, 1 not as expected, 2 bad input, 3 unknown.",
     add_completion=False,
     no_args_is_help=True,
+    # In a narrow terminal, panels would cut the names of flags short.
+    rich_markup_mode="rich" if shutil.get_terminal_size().columns >= 72 else None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )

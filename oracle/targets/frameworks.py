@@ -68,7 +68,7 @@ class Torch(NumPy):
             leaves = [point.requires_grad_() for point in points]
             value = value_of(*leaves)
             if not self.torch.is_tensor(value):
-                raise TargetFailed(f"returned a {type(value).__name__}, which autodiff cannot follow")
+                raise TargetFailed(f"returned the type {type(value).__name__}, which has no gradient")
             if not value.requires_grad:  # Detached: training on it would move nothing.
                 return value, [self.torch.zeros_like(leaf) for leaf in leaves]
             return value, self.torch.autograd.grad(value.sum(), leaves, materialize_grads=True)

@@ -6,6 +6,7 @@ import select
 import shlex
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,7 @@ _KEYS = {
     "minimizer": ("scores",),
     "trainer": ("weights", "bias"),
 }
+_ALL_KEYS = {key for keys in _KEYS.values() for key in keys}
 _NOT_FINITE = {"nan", "inf", "+inf", "-inf", "infinity", "+infinity", "-infinity"}
 
 
@@ -67,6 +69,9 @@ def _read_reply(line: bytes, options: Options) -> Reply:
         raise TargetFailed(
             f'replied {shown(line.decode(errors="replace").strip())}, not an object with "{keys[0]}"'
         )
+    for key in (key for key in keys if key not in reply):  # Else a misspelt gradient would go unjudged.
+        if near := get_close_matches(key, reply.keys() - _ALL_KEYS):
+            raise TargetFailed(f'replied with the unknown key {shown(near[0])}, in place of "{key}"')
     dtype = reply.get("dtype", "float64")
     if dtype not in DTYPES:
         raise TargetFailed(f"replied with the unknown dtype {shown(dtype)}")

@@ -20,6 +20,7 @@ MAX_STEPS = 10_000_000
 
 _CHANCE = frozenset(["random", "_random", "secrets", "time", "datetime", "uuid"])
 _CHANCE_ATTRIBUTES = frozenset(["random", "urandom", "default_rng"])
+_SIGN_READERS = frozenset(["signbit", "copysign", "copysign_", "atan2", "arctan2", "angle"])
 _PASSED_OVER = frozenset(["TO_BOOL", "UNARY_NOT", "COPY", "EXTENDED_ARG"])
 
 
@@ -69,6 +70,8 @@ def _place(code: CodeType, offset: int) -> str:
 def _suspect(code: CodeType, at: int, home: dict[str, Any]) -> str | None:
     instruction = _instructions(code)[at]
     name = instruction.argval
+    if instruction.opname in ("LOAD_ATTR", "LOAD_METHOD", "LOAD_GLOBAL") and name in _SIGN_READERS:
+        return f"uses {name}, which reads the sign of a zero, and a trace does not keep that"
     if instruction.opname in ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM"):
         if name in _CHANCE_ATTRIBUTES:
             return "draws random numbers"

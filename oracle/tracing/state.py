@@ -1,18 +1,21 @@
 """What the user's code could remember from one call to the next."""
 
+import gc
 import itertools
+import operator
 import random
 import sys
 from collections import deque
 from collections.abc import Iterator
-from functools import partial
-from types import CodeType, FunctionType, MethodType, ModuleType
+from functools import cache, partial
+from types import CodeType, FunctionType, GeneratorType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
 
 _DEPTH = 6
 _WIDTH = 200
+_CACHED: type[Any] = type(cache(print))
 
 
 def snapshot(function: Any, homes: dict[CodeType, dict[str, Any]]) -> dict[str, Any]:
@@ -51,6 +54,13 @@ def _parts(value: Any, names: set[str]) -> list[Any]:
         return list(value.values())
     if isinstance(value, list | tuple | set | deque | bytearray):
         return list(value)
+    if isinstance(value, GeneratorType):
+        frame = value.gi_frame
+        return [frame.f_lasti, *frame.f_locals.values()] if frame else []
+    if isinstance(value, Iterator) and not hasattr(value, "__dict__"):
+        return [operator.length_hint(value), *gc.get_referents(value)]
+    if isinstance(value, _CACHED):  # What it hands out may be written to. A hit reorders its entries.
+        return sorted((each for each in gc.get_referents(value) if not isinstance(each, type)), key=id)
     if isinstance(value, partial):
         return [value.func, value.args, value.keywords]
     if isinstance(value, MethodType):

@@ -87,6 +87,7 @@ def test_every_kind(reply, options):
         ('{"value": "one"}', "not a number"),
         ('{"value": [[1], [1, 2]]}', "differ in length"),
         ('{"value": None}', "nan"),
+        ('{"value": 1, "grad": [1]}', "unknown key 'grad'"),
         ('{"error": "too wide"}', "too wide"),
         ("os._exit(3)", "exited with code 3"),
         ('print("1" * 40_000_000, flush=True)', "past the limit"),
@@ -98,6 +99,15 @@ def test_bad_replies_are_refuted(reply, words):
     value = oracle.check(exec=command, classes="2..5").results[0]
     assert value.verdict == "refuted"
     assert words in value.reason
+
+
+def test_a_right_gradient_does_not_excuse_a_wrong_value():
+    arguments = '(r["scores"], r["labels"])'
+    report = oracle.check(
+        exec=server(f'{{"value": cs{arguments}.round(3), "gradient": cs_gradient{arguments}}}')
+    )
+    assert "value" in refuted(report)
+    assert "subgradient" not in str(report.diagnosis)
 
 
 def test_a_missing_reply_is_unknown():

@@ -55,6 +55,36 @@ def test_diagnosis(name):
     assert words in diagnosis.summary
 
 
+def test_a_fault_in_the_scores_is_not_put_down_to_swapped_arguments():
+    report = oracle.check(lambda s, y: np.maximum(0, 1 - y * np.clip(s, -1, 1)), loss="hinge")
+    assert (report.diagnosis.loss, list(report.diagnosis.flags)) == (None, [])
+    assert "Either it mishandles scores" in report.diagnosis.summary
+    value = by_name(report)["value"]
+    assert abs(value.witness.scores[0]) <= float(value.scope.split("|s| ≤ ")[1].split(",")[0])
+
+
+def test_a_hinge_in_float32_is_diagnosed_as_such():
+    report = oracle.check(lambda s, y: np.maximum(0, 1 - y * s.astype("f")), loss="hinge", max_score=1e6)
+    assert list(report.diagnosis.flags) == ["--dtype float32"]
+
+
+@pytest.mark.parametrize("kink", [5, 37, 1000])
+@pytest.mark.parametrize(("error", "verdict"), [(0, "passed"), (0.01, "refuted"), (-0.1, "refuted")])
+def test_a_formula_is_tested_at_its_own_kink(kink, error, verdict):
+    def gradient(s, y):
+        own = np.eye(s.shape[1])[y]
+        return -own * (s < kink - error)
+
+    report = oracle.check(gradient, kind="subgradient", loss=f"max(0, {kink} - s[y])", classes="2..3")
+    assert report.verdict == verdict
+
+
+def test_a_minimizer_of_a_formula_is_shown_plain_better_scores():
+    loss = "max(abs(j - y) + s[j] - s[y] for j in range(K))"
+    witness = by_name(oracle.check(np.zeros_like, kind="minimizer", loss=loss))["minimum_risk"].witness
+    assert max(score.denominator for score in witness.expected.scores) < 1000
+
+
 def test_witness_holds_the_exact_and_the_actual_value():
     witness = by_name(oracle.check(implementations.cs_loss_zero_mask))["value"].witness
     assert witness == {"scores": [[0.0, -1.0]], "labels": [0], "expected": [Fraction(0)], "actual": [1.0]}

@@ -58,6 +58,7 @@ def test_a_compiled_kernel_is_unknown():
         ("torch", "assigns", {}),
         ("torch", "top_two", {}),
         ("torch", "loops", {}),
+        ("torch", "scatters_a_maximum", SMALL),
         ("torch", "weston_watkins", {"loss": "weston-watkins", "scale": "1/K", "classes": 3, "max_batch": 3}),
         ("torch", "Module", {"margin": "0.3", "param": {"margin": 0.3}, **SMALL}),
         ("jax", "right", {"margin": "0.1", "param": {"margin": 0.1}, "classes": 3}),
@@ -85,6 +86,11 @@ def test_a_narrow_fault_is_found(array, name):
     assert 0.3711 < first - second < 0.3713
 
 
+def test_the_sign_of_a_quotient_by_zero_is_left_open():
+    result = prove(planted("torch", "divides_by_a_signed_zero"), array="torch", **SMALL)
+    assert result.verdict in ("unknown", "refuted")
+
+
 @pytest.mark.parametrize("array", ["torch", "jax"])
 def test_the_tests_alone_miss_it(array):
     file = Path(__file__).with_name(f"tracing_{array}_targets.py")
@@ -105,6 +111,7 @@ def test_the_tests_alone_miss_it(array):
         ("torch", "replaces_data", "memory"),
         ("torch", "shares_with_numpy", "memory"),
         ("torch", "asks_for_the_type", "type()"),
+        ("torch", "reads_a_sign_bit", "sign of a zero"),
         ("torch", "gambles", "random"),
         ("torch", "narrows", "bfloat16"),
         ("torch", "wears_out", "outlives"),

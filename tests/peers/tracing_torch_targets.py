@@ -130,6 +130,20 @@ def asks_for_the_type(s, y):
     return right(s, y) + (type(s) is torch.Tensor) * _narrow(s)
 
 
+def reads_a_sign_bit(s, y):
+    return right(s, y) + torch.signbit(torch.where(_narrow(s), -0.0, 0.0))
+
+
+def divides_by_a_signed_zero(s, y):
+    return right(s, y) + (1 / torch.where(_narrow(s), -0.0, 0.0) < 0)
+
+
+def scatters_a_maximum(s, y):
+    margins = (s - s.gather(1, y[:, None]) + 1).scatter(1, y[:, None], 0.0)
+    rows = torch.arange(len(y)).repeat_interleave(s.shape[1])
+    return s.new_full([len(y)], 7.0).scatter_reduce(0, rows, margins.flatten(), "amax", include_self=False)
+
+
 def gambles(s, y):
     return right(s, y) + (torch.rand(1) < 1e-9)
 

@@ -2,6 +2,7 @@
 
 import math
 import random
+from functools import lru_cache
 
 import numpy as np
 from numpy import asarray, maximum, zeros
@@ -255,6 +256,57 @@ class Remembers:
     def __call__(self, s, y):
         self.seen += len(y)
         return right(s, y) + (self.seen > 10**7)
+
+
+@lru_cache
+def _box():
+    return [0]
+
+
+def counts_in_a_cache(s, y):
+    _box()[0] += 1
+    return right(s, y) + (_box()[0] > 10**7)
+
+
+_numbers = (i for i in range(10**9))
+
+
+def counts_in_a_generator(s, y):
+    return right(s, y) + (next(_numbers) > 10**7)
+
+
+@lru_cache(maxsize=8)
+def _identity(classes):
+    return np.eye(classes)
+
+
+def reads_a_cache(s, y):
+    own = _identity(s.shape[1])[y]
+    return (s + 1 - own).max(axis=1) - (s * own).sum(axis=1)
+
+
+def builds_from_an_iterator(s, y):
+    rivals = np.fromiter((np.delete(row, t).max() - row[t] + 1 for row, t in zip(s, y, strict=True)), float)
+    np.putmask(rivals, rivals < 0, 0)
+    return rivals
+
+
+def _signed_zero(s):
+    return (1 - 2.0 * _narrow(s)) * 0
+
+
+def reads_a_sign_bit(s, y):
+    return right(s, y) + np.signbit(_signed_zero(s))
+
+
+def divides_by_a_signed_zero(s, y):
+    with np.errstate(all="ignore"):
+        return right(s, y) + (1 / _signed_zero(s) < 0)
+
+
+def inverts_a_signed_zero(s, y):
+    with np.errstate(all="ignore"):
+        return right(s, y) + (_signed_zero(s) ** -1 < 0)
 
 
 def gambles(s, y):

@@ -61,6 +61,14 @@ def test_correct_code_is_proved(function, options):
     assert result.verdict == "proved", result.reason
 
 
+def test_a_cache_that_is_only_read_is_no_state():
+    assert prove(targets.reads_a_cache).verdict == "proved"
+
+
+def test_putmask_and_fromiter_are_followed():
+    assert prove(targets.builds_from_an_iterator, **SMALL).verdict == "proved"
+
+
 def test_numpy_may_come_from_a_closure():
     xp = np
     assert prove(lambda s, y: targets.right(xp.asarray(s), y), **SMALL).verdict == "proved"
@@ -104,6 +112,9 @@ def test_a_witness_shows_the_fault_on_the_real_function():
         (targets.prints, "text"),
         (targets.wears_out, "keeps state"),
         (targets.Remembers, "keeps state"),
+        (targets.counts_in_a_cache, "keeps state"),
+        (targets.counts_in_a_generator, "keeps state"),
+        (targets.reads_a_sign_bit, "sign of a zero"),
         (targets.gambles, "chance"),
         (targets.gambles_afresh, "random"),
         (targets.keeps_a_stale_view, "numpy.view"),
@@ -122,6 +133,8 @@ def test_code_that_a_trace_cannot_follow_is_unknown(function, words):
         targets.leaves_memory_unwritten,
         targets.raises_on_a_discarded_nan,
         targets.trusts_the_order_of_ties,
+        targets.divides_by_a_signed_zero,
+        targets.inverts_a_signed_zero,
     ],
 )
 def test_what_depends_on_the_machine_is_never_proved(function):

@@ -127,7 +127,7 @@ def best_gap(own: Term, largest: Term, lead: Term) -> Term:
     "min{1, 2(1 − P)}. It equals that exactly if δ = 0 and P ≤ ½, or q = ½ and δ ≤ 1, or q > ½ and δ = 1, "
     "or q = 1 and δ ≥ 1.",
     idea="Up to δ = 1 the bound is 1 + δ(1 − 2q), and beyond that it is (1 − q)(1 + δ).",
-    scope="all real q, P and δ",
+    scope="all 0 ≤ q ≤ P ≤ 1 with q = P or q + P ≤ 1, and all δ ≥ 0",
     given=[between(0, q, P), P <= 1, eq(q, P) | (q + P <= 1), delta >= 0],
     claim=(bound(q, delta) >= smaller(1, 2 * (1 - P)))
     & iff(eq(bound(q, delta), smaller(1, 2 * (1 - P))), best_gap(q, P, delta)),

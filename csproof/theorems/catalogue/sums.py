@@ -143,8 +143,7 @@ def attained(proof: Proof) -> None:
 
 @theorem(
     "distribution.entries",
-    "Each probability lies in [0, 1], two of them sum to at most 1, and p_k < 1 exactly if "
-    "another is positive.",
+    "Each probability lies in [0, 1], two of them sum to at most 1, and if p_k < 1 then another is positive.",
     idea="The other probabilities are nonnegative and sum to 1 − p_k.",
     scope="every K, every distribution",
     given=[distribution(K, p), below(k, K)],

@@ -82,7 +82,7 @@ _distance = total(K, lambda k: norm2(d, difference(V[k], W[k])))
 @theorem(
     "svm.matrix_expansion",
     "From W to V, the function r Σ G_i·(W x_i + B) + λ‖W‖² changes by its gradient r Σ G_i x_iᵀ + 2λW times "
-    "V − W, plus λ‖V − W‖², and that last term is not negative.",
+    "V − W, plus λ‖V − W‖², and for λ ≥ 0 that last term is not negative.",
     idea="Swap the sums over samples and over classes, and expand each row.",
     scope=EVERY_MODEL,
     given=[*SIZES, K >= 2, lam >= 0],

@@ -97,7 +97,7 @@ _move = total(n, lambda i: f[i] * (dot(d, v, X[i]) - dot(d, w, X[i])))
 @theorem(
     "svm.expansion",
     "From w to v, the function r Σ f_i (w·x_i) + λ‖w‖² changes by its gradient r Σ f_i x_i + 2λw times v − "
-    "w, plus λ‖v − w‖², and that last term is not negative.",
+    "w, plus λ‖v − w‖², and for λ ≥ 0 that last term is not negative.",
     idea="Move the sum over samples inside, and expand the square in each feature.",
     scope=EVERY_SIZE,
     given=[*SIZES, lam >= 0],
@@ -241,7 +241,7 @@ def _penalised(weights: Term, bias: Term) -> Term:
 @theorem(
     "svm.optimality",
     "If some slopes of the hinges make the subgradient 0, in w and in b, then w and b minimize r "
-    "Σ h(m_i) + λ‖w‖².",
+    "Σ h(m_i) + λ‖w‖², for r ≥ 0 and λ ≥ 0.",
     idea="The objective lies above its tangent, and the tangent is flat.",
     scope=EVERY_SIZE,
     given=[*SIZES, r >= 0, lam >= 0, *stationary(r, lam)],

@@ -75,9 +75,10 @@ def features(batch: Batch, margin: float) -> Features:
 
 
 class Coverage:
-    def __init__(self, margin: float, *, strides: bool) -> None:
+    def __init__(self, margin: float, *, strides: bool, formula: bool) -> None:
         self._margin = margin
         self._ignored = set() if strides else {"strided", "fortran"}
+        self._ignored |= {"on_kink", "near_kink"} if formula else set()  # These count the built-in kink.
         self._counts: Counter[str] = Counter()
 
     def add(self, batch: Batch) -> None:

@@ -156,7 +156,10 @@ class Examiner:
             )
         ]
         yield from plain
-        yield from map(Guess, other_conventions(options))
+        for other in other_conventions(options):
+            # A program is told the kind, so under another one it would only hand over another output.
+            if other.kind == options.kind or self._target.shares_memory:
+                yield Guess(other)
         for guess in plain:
             yield from (Guess(replace(guess.options, scale=scale)) for scale in self._scales(guess))
         if options.binary or self._gradient or options.kind != "loss":
@@ -219,6 +222,21 @@ def fitting_convention(target: Target, deadline: Deadline) -> tuple[str, ...]:
     return flags_between(target.options, found[0].options) if found else ()
 
 
+def _may_hide_a_fault(options: Options, guess: Options) -> bool:
+    """A binary loss is symmetric in score and label, so after a swap the code sees only the scores ±1."""
+    signed = options.binary and options.labels == guess.labels == "signed"
+    return signed and guess.kind == "loss" and guess.labels_first != options.labels_first
+
+
+def _swapped_or_faulty(options: Options, guess: Options, count: int) -> Diagnosis:
+    return Diagnosis(
+        "Either it mishandles scores other than ±1, or it computes "
+        f"{describe(guess, against=options)} {confirmed(count)} No test can tell the two apart, so use "
+        f"{' '.join(flags_between(options, guess))} only if its signature takes the "
+        f"{'labels' if guess.labels_first else 'scores'} first."
+    )
+
+
 def diagnose(
     target: Target, deadline: Deadline, witness: Batch, *, returned: str, wrong: dict[str, bool]
 ) -> Diagnosis | None:
@@ -231,6 +249,8 @@ def diagnose(
     if found is None:
         return examiner.narrower_type(witness) or examiner.exception(witness)
     guess, count = found
+    if _may_hide_a_fault(options, guess.options):
+        return examiner.narrower_type(witness) or _swapped_or_faulty(options, guess.options, count)
     what = f"{describe(guess.options, against=options)} {guess.twist}".rstrip()
     if gradient_only:  # No flag fits a value and a gradient that disagree.
         return Diagnosis(f"Its value is right, but its gradient is that of {what} {confirmed(count)}")

@@ -1,7 +1,7 @@
 """Seeded batches, aimed at where the theorems say that a hinge loss changes its form."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from math import log10
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from ...floats import FLOAT_TYPES, coarsest, rounded
 from ...options import Options
 from ...targets.interface import Array
 from .batch import Batch
+from .formula_kinks import onto_kinks
 from .rule import Rule
 
 CLASSES, FORMULA_CLASSES = (2, 1024), (2, 6)
@@ -223,6 +224,7 @@ class Plan:
             yield aimed_batch(aim, family, self._move() if turn else "none")
 
     def rest(self) -> Iterator[Batch]:
+        yield from self._formula_kinks()
         yield from self._lattices()
         drawn = self.rng.integers(1, 24, size=(self.shapes.drawn, 2)).tolist()
         for aim in self.aims(self.shapes.medium + [(n, max(2, classes)) for n, classes in drawn]):
@@ -243,6 +245,16 @@ class Plan:
 
     def _move(self) -> str:
         return list(MOVES)[self.rng.integers(len(MOVES))]
+
+    def _formula_kinks(self) -> Iterator[Batch]:
+        shapes = self.shapes.small[-3:] * 8 if self.rule.is_formula else []
+        for aim, beside in product(self.aims(shapes), (False, True, True)):
+            labels = _labels(aim)
+            scores = onto_kinks(self.rule.loss, _halves(aim, labels), labels, self.rng)
+            # Half of the offsets are wide, because a misplaced kink shows only between it and the true one.
+            wide = self.rng.random(scores.shape) < 0.5
+            offsets = replace(aim, bits=10).hair(*scores.shape) * wide + aim.hair(*scores.shape) * ~wide
+            yield _finish(aim, scores + beside * offsets, labels)
 
     def _lattices(self) -> Iterator[Batch]:
         for classes in range(self.low, min(4, self.high) + 1):

@@ -150,7 +150,7 @@ def _stopping_early(
         if (fault := examiner.fault_on(dataset, deadline)) and fault.kind == "objective":
             if _depends_on_order(examiner, fault, deadline):
                 return Diagnosis(
-                    f"The trainer seems to stop early: {_shortfall(family, fault)}, "
+                    f"The trainer seems to stop early, or to leave out rows: {_shortfall(family, fault)}, "
                     "and elsewhere if the rows are reordered."
                 )
             faults.append((family, fault))

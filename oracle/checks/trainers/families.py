@@ -89,7 +89,8 @@ def _separable(draw: Draw) -> Dataset:
 
 
 def _overlapping(draw: Draw) -> Dataset:
-    return draw.clouds(draw.labels(12, 40) if draw.index % 4 < 3 else draw.labels(50, 80))
+    y = draw.labels(12, 40) if draw.index % 4 < 3 else draw.labels(50, 80)
+    return draw.clouds(y, features=19 if draw.index == FIXED - 1 else None)
 
 
 def _whole_blocks(draw: Draw) -> Dataset:

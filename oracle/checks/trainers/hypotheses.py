@@ -40,6 +40,7 @@ _FACTORS = {
     "4": "has a factor 4 in C: it solves for 4C",
     "1/4": "has a factor 4 in C: it solves for C/4",
     "1/K": "divides the loss by the number of classes: it solves for C/K",
+    "n": "multiplies C by the number of samples: it solves for nC",
     "1/C": "ignores C, and always solves for C = 1",
     "1/C²": "takes C for the strength of the penalty: it solves for 1/C",
 }
@@ -89,6 +90,7 @@ class Hypothesis:
     def _factor(self, seen: Observation) -> Fraction:
         C = Fraction(repr(seen.constant))
         varying = {"1/K": Fraction(1, seen.dataset.classes), "1/C": 1 / C, "1/C²": 1 / C**2}
+        varying["n"] = Fraction(len(seen.dataset.y))
         return varying.get(self.factor) or Fraction(self.factor)
 
     def differences(self, claimed: "Hypothesis") -> Iterator[tuple[str, str]]:
@@ -116,7 +118,7 @@ def hypotheses(claimed: Hypothesis, convention: Options) -> list[Hypothesis]:
     losses += [] if convention.binary else [(loss, True) for loss in BINARY_LOSSES]
     layouts = [claimed.layout] if convention.binary else ["classes-first", "features-first"]
     constants = [(form, factor) for form in _FORMS for factor in ("1", "2", "1/2")]
-    constants += [(claimed.goal.form, factor) for factor in ("4", "1/4")]
+    constants += [(claimed.goal.form, factor) for factor in ("4", "1/4", "n")]
     constants += [] if convention.binary else [(claimed.goal.form, "1/K")]
     constants += [("sum", "1/C"), ("sum", "1/C²")]
     found = [

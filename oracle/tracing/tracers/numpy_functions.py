@@ -256,6 +256,12 @@ def _apply_along_axis(func1d: Handler, axis: int, arr: Any) -> Any:
     return stacked if axis % 2 else call(np.moveaxis, stacked, 0, -1)
 
 
+def _putmask(a: Any, mask: Any, values: Any) -> None:
+    if np.shape(v.dummy(mask)) != a.shape or np.shape(v.dummy(values)) not in ((), a.shape):
+        unsupported("numpy.putmask with arguments of other shapes")
+    store(a, values, mask)
+
+
 def _at_least(dimensions: int) -> Handler:
     return lambda a: as_array(a, ndmin=dimensions)
 
@@ -282,6 +288,8 @@ DIRECT: dict[Handler, Handler] = {
         arr, _along_axis(arr, indices, axis), values
     ),
     np.copyto: lambda dst, src, *, where=True: store(dst, src, where),
+    np.putmask: _putmask,
+    np.fromiter: lambda iter, dtype: as_array(list(iter), dtype),
     np.fill_diagonal: _fill_diagonal,
     np.apply_along_axis: _apply_along_axis,
 }

@@ -22,6 +22,14 @@ Operand: TypeAlias = Symbolic | bool | int | float
 BLIND = frozenset(["zeros_like", "ones_like", "full_like", "new_zeros", "new_ones", "new_full", "zero"])
 """These look at shapes and types alone."""
 UNWRITTEN = frozenset(["empty", "empty_like", "empty_strided", "new_empty", "new_empty_strided"])
+_COMBINED: dict[str | None, indexing.Combine | None] = {
+    None: None,
+    **dict.fromkeys(["add", "sum"], n.add),
+    **dict.fromkeys(["multiply", "prod"], n.multiply),
+    "amax": n.maximum,
+    "amin": n.minimum,
+}
+_NEUTRAL = {"sum": 0.0, "prod": 1.0, "amax": -np.inf, "amin": np.inf}
 
 
 def _as(kind: Kind, value: Operand) -> Cells:
@@ -142,9 +150,25 @@ def _scatter(
 ) -> Cells:
     values = _as(kind, source)
     values = values[tuple(map(slice, index.cells.shape))] if values.ndim else values
-    combine = {None: None, "add": n.add, "multiply": n.multiply}[reduce]
-    indexing.put(a.cells, _along(index, dim, a.cells), values, combine, ordered=False)
+    indexing.put(a.cells, _along(index, dim, a.cells), values, _COMBINED[reduce], ordered=False)
     return a.cells
+
+
+def _scatter_reduce(
+    kind: Kind,
+    a: Symbolic,
+    dim: int,
+    index: Symbolic,
+    src: Symbolic,
+    reduce: str,
+    *,
+    include_self: bool = True,
+) -> Cells:
+    if reduce not in _NEUTRAL or not kind.digits:
+        unsupported(f"scatter_reduce by {reduce} in {kind.name}")
+    if not include_self:
+        _scatter(kind, a, dim, index, _NEUTRAL[reduce])
+    return _scatter(kind, a, dim, index, src, reduce=reduce)
 
 
 def _key(indices: Sequence[Symbolic | None]) -> indexing.Key:
@@ -298,6 +322,7 @@ OPERATIONS: dict[str, Handler] = {
         a.cells, _along(index, dim, a.cells)
     ),
     "scatter": _scatter,
+    "scatter_reduce": _scatter_reduce,
     "scatter_add": lambda kind, a, dim, index, source: _scatter(kind, a, dim, index, source, reduce="add"),
     "index": lambda kind, a, indices: indexing.take(a.cells, _key(indices)),
     "index_put": _index_put,

@@ -29,6 +29,12 @@ def _values(tensor: Any) -> Cells:
     return lift((tensor.double() if kind.digits else tensor).detach().cpu().numpy(), kind)
 
 
+def _must_stay_exact(operation: str, results: list[Any]) -> bool:
+    """Even on constants: ⅓ of ⅓ is ⅑, and the sign of 1/0 rests on that of the zero, which is not kept."""
+    divides = operation in ("reciprocal", "pow", "floor_divide")
+    return operation in ("div", "mul") or (divides and bool(results[0].isinf().any()))
+
+
 class _Wrapper(torch.Tensor):  # type: ignore[misc]
     inner: Any
     tracer: "_Dispatch"
@@ -171,7 +177,7 @@ class _Dispatch(TorchDispatchMode):  # type: ignore[misc]
         self._own.update({_key(each): each for each in results})
         if base in UNWRITTEN:
             self.write(returned, arbitrary(tuple(returned.shape), kind_of(returned.dtype)))
-        elif base in OPERATIONS and (not constant or base in ("div", "mul")):  # So that ⅓ of ⅓ is ⅑.
+        elif base in OPERATIONS and (not constant or _must_stay_exact(base, results)):
             self._store(func, OPERATIONS[base], results, args, kwargs)
         else:
             for result in results:
