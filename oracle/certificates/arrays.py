@@ -93,7 +93,6 @@ def read_data(X: Any, y: Any) -> Data:
 
 def read_sample_weight(values: Any, samples: int) -> Floats:
     weights = read_floats(values, "sample_weight")
-    weights = weights if weights.ndim else np.full(samples, weights)
     if weights.shape != (samples,):
         raise InputError(f"there are {samples} samples, but sample_weight has the shape {weights.shape}")
     if (weights < 0).any():

@@ -64,7 +64,10 @@ def test_a_fault_in_the_scores_is_not_put_down_to_swapped_arguments():
 
 
 def test_a_hinge_in_float32_is_diagnosed_as_such():
-    report = oracle.check(lambda s, y: np.maximum(0, 1 - y * s.astype("f")), loss="hinge", max_score=1e6)
+    def narrow(s, y):
+        return np.maximum(0, 1 - (y * s).astype("f")).astype(float)
+
+    report = oracle.check(narrow, loss="hinge", max_score=1e6)
     assert list(report.diagnosis.flags) == ["--dtype float32"]
 
 
@@ -117,7 +120,8 @@ def test_inputs_stay_within_the_domain():
     seen = []
 
     def wrong(scores, labels):
-        seen.append((*scores.shape, abs(scores).max()))
+        if np.ndim(scores) == 2:  # The diagnosis also tries other conventions.
+            seen.append((*scores.shape, abs(scores).max()))
         return cs(scores, labels) + 1
 
     oracle.check(wrong, classes="3..40", max_batch=6, max_score=2.5)

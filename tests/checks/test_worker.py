@@ -5,6 +5,7 @@ import signal
 import subprocess
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -113,7 +114,11 @@ def test_a_hang_is_unknown(folder):
 @pytest.mark.parametrize("command", [["check", "targets:hangs"], ["gate", "--jobs", "3"]])
 def test_no_process_outlives_an_interruption(folder, number, command):
     (folder / "pyproject.toml").write_text('[[tool.csproof.check]]\ntarget = "targets:hangs"')
-    with subprocess.Popen([CSPROOF, *command], cwd=folder, stderr=subprocess.PIPE) as process:
+    # A job in the background ignores Ctrl-C, and its children would inherit that.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        [CSPROOF, *command], cwd=folder, stderr=subprocess.PIPE, preexec_fn=heed
+    ) as process:
         while not (folder / "pids").exists() and process.poll() is None:
             time.sleep(0.05)
         process.send_signal(number)

@@ -20,6 +20,7 @@ def without_repeats(optimum, X, y, C):
 
 MISTAKES = {
     "twice C": ("hinge", lambda f, X, y, C: f(X, y, 2 * C, "hinge", "free"), "solves for 2C", "hinge", ()),
+    "n times C": ("hinge", lambda f, X, y, C: f(X, y, len(y) * C, "hinge", "free"), "for nC", "hinge", ()),
     "half C": (None, lambda f, X, y, C: f(X, y, C / 2)[0], "solves for C/2", "crammer-singer", ()),
     "squared": (
         "hinge",

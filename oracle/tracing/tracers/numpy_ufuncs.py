@@ -44,6 +44,7 @@ def apply_ufunc(ufunc: np.ufunc, method: str, *inputs: Any, out: Any = None, **k
 
 def _may_divide_by_zero(ufunc: np.ufunc, inputs: Any) -> bool:
     """A constant zero has lost its sign, so NumPy must not choose the sign of the quotient."""
+    divisor: Any
     if ufunc in (np.power, np.float_power):
         divisor = inputs[0] if len(inputs) == 2 and np.any(np.less(v.real(inputs[1], "a power"), 0)) else None
     else:
