@@ -141,7 +141,9 @@ def divides_by_a_signed_zero(s, y):
 def scatters_a_maximum(s, y):
     margins = (s - s.gather(1, y[:, None]) + 1).scatter(1, y[:, None], 0.0)
     rows = torch.arange(len(y)).repeat_interleave(s.shape[1])
-    return s.new_full([len(y)], 7.0).scatter_reduce(0, rows, margins.flatten(), "amax", include_self=False)
+    return s.new_full([len(y)], torch.inf).scatter_reduce(
+        0, rows, margins.flatten(), "amax", include_self=False
+    )
 
 
 def gambles(s, y):
