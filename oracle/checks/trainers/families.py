@@ -133,6 +133,15 @@ def _moved(draw: Draw, dataset: Dataset, offset: float) -> Dataset:
     return replace(dataset, X=_short(dataset.X + offset * signs))
 
 
+def _off_centre(draw: Draw) -> Dataset:
+    """The offset is a distance from the origin, so that more features do not make it a harsher one.
+
+    Rounding in the Gram matrix grows with its square, and beyond 100 keeps sound solvers from stopping.
+    """
+    dataset = draw.clouds()
+    return _moved(draw, dataset, draw.turn(10, 100, 3, 30, 100) / np.sqrt(dataset.X.shape[1]))
+
+
 def _scaled(draw: Draw, dataset: Dataset, decades: int) -> Dataset:
     """The features take the smallest and the largest scale in turn, or at times all the same one."""
     steps = np.arange(dataset.X.shape[1]) * (draw.index % 5 < 4) + draw.index
@@ -203,7 +212,7 @@ FAMILIES = (
     Family("duplicated", "repeated points", _duplicated),
     Family("contradictory", "equal points with different labels", _contradictory),
     Family("imbalanced", "one frequent label", _imbalanced),
-    Family("off_centre", "offsets up to 100", lambda d: _moved(d, d.clouds(), d.turn(10, 100, 3, 30, 100))),
+    Family("off_centre", "offsets up to 100", _off_centre),
     Family("badly_scaled", "feature scales 0.1 and 10", lambda d: _scaled(d, d.clouds(), 1)),
     Family("small_c", "a small C", lambda d: replace(_either(d), C=d.turn(0.01, 0.001, 0.03))),
     Family("large_c", "a large C", lambda d: replace(_either(d), C=d.turn(10, 100, 30))),

@@ -40,12 +40,11 @@ def run(target: Target, deadline: Deadline) -> Findings:
     with suppress(OutOfTime):
         _require_an_answer(examiner, trials, deadline.share(0.25))
     diagnosis: Diagnosis | None = None
-    # First each family may take a few times its share. Those that needed more then split what is left.
+    # First each family gets a short turn, since a call that is cut off is lost. The slow then split the rest.
     for again in (False, True):
         waiting = [trial for trial in trials if trial.open]
         for place, trial in enumerate(waiting):
-            left = len(waiting) - place
-            trial.advance(deadline.share(1 / left if again else 3 / (left + 3)))
+            trial.advance(deadline.share(1 / (len(waiting) - place if again else len(trials))))
         refuted = [trial for trial in waiting if trial.fault]
         spare = deadline.share(0.5 if any(trial.open for trial in trials) else 0.95)
         if refuted and diagnosis is None:
