@@ -15,12 +15,14 @@ _ARRAY_LIBRARIES = frozenset(
 )
 _HELPERS = frozenset(["absl", "typing_extensions", "z3", "_distutils_hack", "_pytest"])
 _OURS = (f"{Path(csproof.__file__).parent}{os.sep}", f"{Path(__file__).parent.parent}{os.sep}")
+_REFERENCE = str(Path(__file__).parent.parent / "reference.py")
+"""Ours, but a target like any other, and no part of the machinery."""
 
 
 @lru_cache(maxsize=4096)
 def _owner(module: str, file: str) -> str:
     package = module.partition(".")[0]
-    if file.startswith(_OURS):
+    if file.startswith(_OURS) and file != _REFERENCE:
         return "csproof"
     if "importlib._bootstrap" in module or module.startswith("_frozen_importlib"):
         return "import"

@@ -11,6 +11,7 @@ from support import CASES
 from tracing import numpy_targets as targets
 from tracing.harness import prove
 
+from csproof.oracle import reference
 from csproof.oracle.tracing import paths
 
 SHARED = runpy.run_path(str(CASES / "implementations.py"))
@@ -58,6 +59,13 @@ def test_the_shared_cases(name):
 )
 def test_correct_code_is_proved(function, options):
     result = prove(function, **options)
+    assert result.verdict == "proved", result.reason
+
+
+@pytest.mark.parametrize("kind", ["loss", "subgradient"])
+@pytest.mark.parametrize("loss", ["crammer-singer", "hinge"])
+def test_the_references_are_proved(loss, kind):
+    result = prove(getattr(reference, f"{loss.replace('-', '_')}_{kind}"), kind=kind, loss=loss)
     assert result.verdict == "proved", result.reason
 
 
