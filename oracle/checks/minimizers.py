@@ -133,13 +133,11 @@ def _risk_below(loss: Loss, p: list[Fraction], bound: Fraction, deadline: Deadli
     return [value_in(solver.model(), score) for score in scores] if answer == z3.sat else []
 
 
-def _better_scores(
-    loss: Loss, p: list[Fraction], risk: Fraction, allowance: Fraction, deadline: Deadline
-) -> list[Fraction]:
+def _better_scores(loss: Loss, p: list[Fraction], bound: Fraction, deadline: Deadline) -> list[Fraction]:
     """As `_risk_below`. Scores that are barely better have long digits, so round bounds are tried too."""
-    barely = _risk_below(loss, p, risk - allowance, deadline)
+    barely = _risk_below(loss, p, bound, deadline)
     for grid in (1, 10, 1000) if barely else ():
-        if clearly := _risk_below(loss, p, Fraction(floor((risk - allowance) * grid), grid), deadline):
+        if clearly := _risk_below(loss, p, Fraction(floor(bound * grid), grid), deadline):
             return clearly
     return barely
 
@@ -165,7 +163,7 @@ def _attains_minimum(rule: Rule, subject: Subject, case: Distribution) -> None:
     allowance += (subject.options.rtol or 0) * max(abs(risk), margin)
     if rule.loss in _THEOREMS:
         expected, words = Record(risk=minimum_risk(p) * margin), f"the minimum ({regime(p)} regime) is"
-    elif better := _better_scores(loss, p, risk, allowance, subject.deadline):
+    elif better := _better_scores(loss, p, risk - allowance, subject.deadline):
         expected, words = Record(risk=conditional_risk(p, better, loss), scores=better), "other scores reach"
     else:
         return
@@ -197,12 +195,16 @@ def _checks(options: Options) -> list[Check[Distribution]]:
     ]
 
 
+def _extent(case: Distribution) -> dict[str, float]:
+    return {} if case.binary else {"K": len(case.counts)}
+
+
 def _run(target: Target, deadline: Deadline) -> Findings:
     subject, options = Subject(target, deadline), target.options
     found = probe(subject, lambda dtype: islice(_distributions(options, dtype), 0, 300, 7))
-    sweep = Sweep(subject, _checks(options), Domain(_class_range(options)[0], 1))
+    sweep = Sweep(subject, _checks(options), Domain(_class_range(options)[0], 1), _extent)
     cases = chain.from_iterable(_distributions(options, dtype) for dtype in options.dtype)
-    sweep.run(found, cases, lambda case: {} if case.binary else {"K": len(case.counts)})
+    sweep.run(found, cases)
     return Findings(sweep.results(f"least risk of {describe(options)}"))
 
 

@@ -69,8 +69,15 @@ class _Tally:
 class Sweep(Generic[C]):
     """The first check answers for calls that fail, and the one named "shape" for wrong shapes."""
 
-    def __init__(self, subject: Subject, checks: Sequence[Check[C]], domain: Domain) -> None:
-        self._subject, self._checks, self._domain = subject, checks, domain
+    def __init__(
+        self,
+        subject: Subject,
+        checks: Sequence[Check[C]],
+        domain: Domain,
+        extent: Callable[[C], dict[str, float]],
+    ) -> None:
+        """`extent` gives the sizes of an input, for the scope."""
+        self._subject, self._checks, self._domain, self._extent = subject, checks, domain, extent
         self._tallies = {check.name: _Tally() for check in checks}
 
     def _give_up(self, reason: str, *names: str) -> None:
@@ -79,24 +86,23 @@ class Sweep(Generic[C]):
             if self._tallies[name].open:
                 self._tallies[name].unfinished = reason
 
-    def run(self, probe: Probe, cases: Iterable[C], extent: Callable[[C], dict[str, float]]) -> None:
-        """`extent` gives the sizes of an input, for the scope."""
+    def run(self, probe: Probe, cases: Iterable[C]) -> None:
         if probe.no_autodiff:
             self._give_up(probe.no_autodiff, "subgradient")
         if probe.unfinished:
             self._give_up(probe.unfinished)
             return
-        case = None
+        sizes: dict[str, float] = {}
         fatal: set[tuple[float, ...]] = set()
         try:
             for count, case in enumerate(cases):
                 if count % 20 == 0:
                     progress(f"testing in {case.dtype}: input {count}")
-                sizes, crashes = extent(case), self._subject.crashes
+                sizes, crashes = self._extent(case), self._subject.crashes
                 # Each crash costs a new process, so a shape that has caused one is not tried again.
                 if (shape := tuple(size for name, size in sizes.items() if name[0] != "|")) in fatal:
                     continue
-                self._visit(case, extent, count)
+                self._visit(case, sizes, count)
                 if self._subject.crashes > crashes:
                     fatal.add(shape)
                 if self._subject.keeps_crashing:
@@ -104,15 +110,14 @@ class Sweep(Generic[C]):
                 if not any(tally.open for tally in self._tallies.values()):
                     return
         except OutOfTime as error:
-            last = ", ".join(f"{name} = {value:g}" for name, value in extent(case).items()) if case else ""
+            last = ", ".join(f"{name} = {value:g}" for name, value in sizes.items())
             self._give_up(f"{error}" + f"; the last input had {last}" * bool(last))
 
-    def _visit(self, case: C, extent: Callable[[C], dict[str, float]], count: int) -> None:
+    def _visit(self, case: C, sizes: dict[str, float], count: int) -> None:
         self._subject.turn_to(case)
         # Once the target is known to be wrong, the other checks look at everything, to say how.
         thorough = self._tallies[self._checks[0].name].fault is not None
         found: list[tuple[Check[C], Fault]] = []
-        sizes = extent(case)
         for check in self._checks:
             tally = self._tallies[check.name]
             if not tally.open or (count % check.every and not thorough and not found):
@@ -132,7 +137,7 @@ class Sweep(Generic[C]):
                 tally.fault = fault
                 found.append((check, fault))
         for check, fault in found:
-            self._shrink(check, case, fault, extent)
+            self._shrink(check, case, fault)
 
     def _attempt(self, check: Check[C], case: C) -> Fault | None:
         try:
@@ -158,9 +163,7 @@ class Sweep(Generic[C]):
             return None
         return again if type(again) is type(fault) else None
 
-    def _shrink(
-        self, check: Check[C], case: C, fault: Fault, extent: Callable[[C], dict[str, float]]
-    ) -> None:
+    def _shrink(self, check: Check[C], case: C, fault: Fault) -> None:
         tally = self._tallies[check.name]
         progress(f"shrinking the witness of {check.name}")
         if self._fails_alike(check, case, fault) is None:
@@ -176,7 +179,7 @@ class Sweep(Generic[C]):
                 calls += 1 + complexity[0] // 400  # Exact arithmetic on a large input takes long.
                 if smaller := self._fails_alike(check, candidate, fault):
                     case, tally.fault, start = candidate, smaller, place or 1
-                    tally.widen(extent(case))  # The scope must include its own witness.
+                    tally.widen(self._extent(case))  # The scope must include its own witness.
                     break
                 if calls >= SHRINK_CALLS or self._subject.keeps_crashing:
                     return

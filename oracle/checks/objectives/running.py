@@ -135,9 +135,9 @@ def _run(target: Target, deadline: Deadline) -> Findings:
     subject, options = Subject(target, deadline), target.options
     found = _probe(subject)
     checks = _checks(options, gradient=found.gradient, returned_gradient=found.several_outputs)
-    sweep = Sweep(subject, checks, Domain(class_range(Rule.of(options), options)[0], 0))
+    sweep = Sweep(subject, checks, Domain(class_range(Rule.of(options), options)[0], 0), _extent)
     streams = (_points(options, *types, purpose) for purpose, types in enumerate(found.returned.items(), 1))
-    sweep.run(found, chain.from_iterable(streams), _extent)
+    sweep.run(found, chain.from_iterable(streams))
     diagnosis = None
     with suppress(OutOfTime):
         diagnosis = _diagnose(subject, sweep, found.coarsest)

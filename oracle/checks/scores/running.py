@@ -150,10 +150,10 @@ def _run(target: Target, deadline: Deadline) -> Findings:
     except OutOfTime as error:
         found = Probe(gradient=False, unfinished=f"{error}, while the formula was validated")
     domain = Domain(class_range(subject.rule, options)[0], min(options.max_score or 4.0, 4.0))
-    sweep = Sweep(subject, checks_for(options, gradient=found.gradient), domain)
+    sweep = Sweep(subject, checks_for(options, gradient=found.gradient), domain, _extent)
     strides = options.array != "jax" and target.shares_memory
     coverage = Coverage(float(options.margin) or 1.0, strides=strides, formula=subject.rule.is_formula)
-    sweep.run(found, _batches(subject, found.returned, coverage), _extent)
+    sweep.run(found, _batches(subject, found.returned, coverage))
     results = [_with_notes(subject, each) for each in sweep.results(describe(options).removeprefix("the "))]
     return Findings(results, _diagnosis(subject, sweep, found.coarsest), coverage.record())
 
