@@ -80,6 +80,8 @@ t = s.copy(); t[:, 1:] += t[:, :-1]; t
 t = s.copy(); t[:, 1:] = t[:, :-1]; t
 np.divide(s, 2, out=np.ones_like(s), where=s > 0)
 t = np.empty_like(s); t[:] = s[0]; np.copyto(t, 3, where=s > 1); np.fill_diagonal(t, 9); t
+t = s.copy(); np.putmask(t, s > 0, 3); np.putmask(t, s < -1, s[::-1]); t
+np.fromiter((row[1] for row in s), float)
 np.full((2, 2), s[0, 0]) + np.full_like(s, 2)[:, :2]
 np.concatenate([s, s > 0], axis=1)
 np.column_stack([s[0], s[1]]) + np.vstack([s, s]).T[:, :2]
